@@ -1,0 +1,45 @@
+"""Earmark: how people and machines hear. config/README.md lists every setting."""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "rules/common.smk"
+include: "rules/replies.smk"
+include: "rules/ratings_input.smk"
+include: "rules/ratings.smk"
+include: "rules/generate.smk"
+include: "rules/clips.smk"
+include: "rules/pitch.smk"
+include: "rules/range.smk"
+include: "rules/explorer.smk"
+include: "rules/salience.smk"
+include: "rules/report.smk"
+
+
+rule report:
+    """Every analysis, and the report on them."""
+    default_target: True
+    input:
+        "results/report/index.html",
+
+
+rule ratings:
+    input:
+        SECTIONS["ratings"],
+
+
+rule clips:
+    input:
+        SECTIONS["clips"],
+
+
+rule range:
+    input:
+        SECTIONS["range"],
+
+
+rule salience:
+    input:
+        SECTIONS["salience"],

@@ -1,0 +1,7 @@
+"""Settings."""
+
+from earmark.config.base import Settings
+
+
+class ClipSet(Settings):
+    pass

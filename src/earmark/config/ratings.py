@@ -1,0 +1,7 @@
+"""A ratings analysis."""
+
+from earmark.config.base import Settings
+
+
+class RatingsAnalysis(Settings):
+    pass

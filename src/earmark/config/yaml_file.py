@@ -1,0 +1,63 @@
+"""Read a YAML file into settings, with every mistake tied to its line."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from earmark.config.base import Settings
+from earmark.errors import UserError
+
+Model = TypeVar("Model", bound=Settings)
+
+
+def _parse(path: Path) -> Any:
+    # YAML 1.2, so the labels `No` and `Off` stay words; a repeated key is an error.
+    try:
+        return YAML().load(path.read_bytes())
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}. Check the path.") from None
+    except MarkedYAMLError as error:
+        raise UserError(
+            f"{path}, line {error.problem_mark.line + 1}: {error.problem}. "
+            "Indent with spaces, use each key once, and put single quotes round text with ':', '#' or '\\'."
+        ) from None
+    except (YAMLError, RecursionError) as error:
+        raise UserError(f"{path} is not readable as YAML ({error}). Save it as UTF-8 text.") from None
+
+
+def _describe(error: ErrorDetails, path: Path, node: Any) -> str:
+    keys, line = [], ""
+    # Parts of the location that are not in the file are pydantic's names for alternatives.
+    for part in error["loc"]:
+        in_mapping = isinstance(node, dict) and part in node
+        if in_mapping or (isinstance(node, list) and isinstance(part, int) and part < len(node)):
+            if place := (getattr(getattr(node, "lc", None), "data", None) or {}).get(part):
+                line = f", line {place[0] + 1}"
+            keys.append(str(part))
+            node = node[part]
+    return f"{path}{line}: {'.'.join(keys) + ': ' if keys else ''}{error['msg']}"
+
+
+def _override(document: Any, overrides: Any) -> Any:
+    if not (isinstance(document, dict) and isinstance(overrides, Mapping)):
+        return overrides
+    for key, value in overrides.items():
+        document[key] = _override(document.get(key), value)
+    return document
+
+
+def read_yaml(path: Path, model: type[Model], *, overrides: Mapping[str, Any] | None = None) -> Model:
+    """The settings in a file. Raises one `UserError` that lists all that is wrong."""
+    document = _parse(path)
+    if overrides:
+        document = _override(document, overrides)
+    try:
+        return model.model_validate(document)
+    except ValidationError as invalid:
+        lines = (_describe(error, path, document) for error in invalid.errors())
+        raise UserError("\n".join(dict.fromkeys(lines))) from None

@@ -1,0 +1,8 @@
+"""Where the workflow's own files are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+# A wheel carries the workflow inside the package; a clone has it at the top.
+WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]

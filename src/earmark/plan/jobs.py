@@ -1,0 +1,29 @@
+"""What rules declare about their jobs. The Snakefile imports all of `plan`, so it stays light."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from earmark.code_digest import code_digest
+from earmark.locations import WORKFLOW
+
+
+def job(script: str, **settings: Any) -> dict[str, Any]:
+    """A rule's one param: the settings that its script reads, as plain values, and a digest of its code.
+
+    Snakemake reruns a job when this changes. It overlooks changes in paths and models, hence plain values.
+    """
+    plain: dict[str, Any] = to_jsonable_python(settings)
+    return plain | {"code": code_digest(WORKFLOW / "scripts" / script)}
+
+
+def growing(amount: int) -> Callable[..., int]:
+    """A resource that doubles with each retry."""
+    return lambda wildcards, attempt: amount << (attempt - 1)
+
+
+def table_files(folder: str, *names: str) -> dict[str, str]:
+    """The outputs that `results.write_table` makes: `NAME` for the CSV and `NAME_data` for the Parquet."""
+    files = {name: f"{folder}/{name}.csv" for name in names}
+    return files | {f"{name}_data": f"{folder}/data/{name}.parquet" for name in names}

@@ -1,0 +1,78 @@
+"""The look that all figures share, and how they are saved."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from earmark.config.figures import FigureStyle
+
+# The first is Okabe and Ito's palette, without its yellow, which is too faint on white.
+PALETTES = {
+    "colour-blind": ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"],
+    "grey": ["#000000", "#777777", "#AAAAAA"],
+}
+_MARKERS = "os^Dv<>PXph"
+_LINES = ["-", "--", ":", "-."]
+_UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str
+    line: str
+
+
+def looks(names: Iterable[str], style: FigureStyle) -> dict[str, Look]:
+    """A look for each group. Markers and lines vary too, so many groups stay apart, in print as well."""
+    colours = PALETTES[style.palette]
+    return {
+        name: Look(
+            colours[i % len(colours)], _MARKERS[i % len(_MARKERS)], _LINES[i // len(colours) % len(_LINES)]
+        )
+        for i, name in enumerate(dict.fromkeys(names))
+    }
+
+
+def wrap(label: str, width: int, *, lines: int = 3) -> str:
+    """A user's label folded to `width` characters, and cut after `lines` lines."""
+    return "\n".join(textwrap.wrap(label, width, max_lines=lines, placeholder="…"))
+
+
+@contextmanager
+def styled(style: FigureStyle) -> Iterator[None]:
+    """Draw and save inside this block. Users' labels stay text: `$` starts no formula."""
+    settings: dict[Any, Any] = {
+        "font.family": style.font,
+        "font.size": style.font_size,
+        "axes.titlesize": "medium",
+        "figure.titlesize": "large",
+        "figure.labelsize": "medium",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "xtick.major.width": 0.6,
+        "ytick.major.width": 0.6,
+        "legend.frameon": False,
+        "text.parse_math": False,
+        "savefig.dpi": style.dpi,
+        "pdf.fonttype": 42,
+        "svg.hashsalt": "earmark",
+    }
+    with mpl.rc_context(settings):
+        yield
+
+
+def save_figure(figure: Figure, stem: str | Path, *, formats: Iterable[str] = ("png", "svg", "pdf")) -> None:
+    """Write `stem` with each suffix. The same figure gives the same bytes."""
+    Path(stem).parent.mkdir(parents=True, exist_ok=True)
+    # Lay out once, not once per format: it is most of the cost of saving.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    for suffix in formats:
+        figure.savefig(f"{stem}.{suffix}", metadata=_UNDATED[suffix])

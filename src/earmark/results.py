@@ -1,0 +1,32 @@
+"""Result tables: Parquet from step to step, CSV for people."""
+
+from pathlib import Path
+
+import pandas as pd
+
+# What a spreadsheet would run as a formula. A plain negative number is left alone.
+_FORMULA = r"^(?![-+]?\d*\.?\d+$)(?=[=+\-@\t\r])"
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    codes, values = pd.factorize(column)
+    safe = pd.Series(values.astype(str), dtype=object).str.replace(_FORMULA, "'", regex=True)
+    return safe.reindex(codes).set_axis(column.index)
+
+
+def write_csv(table: pd.DataFrame, path: str | Path) -> None:
+    """Write a table for people. Undefined values are empty; text that looks like a formula gets a `'`."""
+    text = table.select_dtypes(include=["object", "string", "category"]).columns
+    safe = table.copy(deep=False)
+    for name in text:
+        safe[name] = _as_text(table[name])
+    header = list(_as_text(pd.Series(table.columns, dtype=object)))
+    safe.to_csv(path, index=False, header=header, float_format="%.10g", lineterminator="\n")
+
+
+def write_table(table: pd.DataFrame, csv: str | Path) -> None:
+    """Write `FOLDER/NAME.csv` for people and `FOLDER/data/NAME.parquet` for later steps."""
+    write_csv(table, csv)
+    parquet = Path(csv).parent / "data" / f"{Path(csv).stem}.parquet"
+    parquet.parent.mkdir(exist_ok=True)
+    table.to_parquet(parquet, index=False)

@@ -1,0 +1,41 @@
+"""What every workflow script does around its work: keep a log, and show a mistake in one line."""
+
+import logging
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from earmark.errors import UserError
+
+ERROR_PREFIX = "Error: "
+
+log = logging.getLogger("earmark")
+
+
+@contextmanager
+def step(log_file: str) -> Iterator[None]:
+    """Send logging and warnings to `log_file`, which ends with the time and memory used, or the error."""
+    logging.basicConfig(filename=log_file, filemode="w", encoding="utf-8", format="%(message)s", force=True)
+    logging.captureWarnings(True)
+    log.setLevel(logging.INFO)
+    started = time.monotonic()
+    try:
+        yield
+    except UserError as error:
+        log.error("%s%s", ERROR_PREFIX, error)
+        sys.exit(f"{ERROR_PREFIX}{error}")
+    except Exception:
+        log.exception("The step failed.")
+        raise
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    log.info("Finished in %.1f s, with a peak of %.0f MB.", time.monotonic() - started, peak)
+
+
+def logged_mistake(log_file: Path) -> str | None:
+    """The user's mistake that ended a step, if one did."""
+    text = "\n" + log_file.read_text(encoding="utf-8", errors="replace")
+    _, found, message = text.partition(f"\n{ERROR_PREFIX}")
+    return message.strip() if found else None
