@@ -1,5 +1,3 @@
-from snakemake.exceptions import WorkflowError
-
 from earmark.config.base import NAME_PATTERN
 from earmark.errors import UserError
 from earmark.plan.jobs import growing, job, table_files
@@ -8,7 +6,7 @@ from earmark.plan.study import load_study
 try:
     STUDY = load_study(workflow.config_settings.configfiles, workflow.config_settings.config)
 except UserError as mistake:
-    raise WorkflowError(str(mistake)) from None
+    raise SystemExit(f"Error: {mistake}") from None
 
 # Each stage adds the files that describe its analyses, in the order that the report shows them.
 SECTIONS = {"ratings": [], "clips": [], "range": [], "salience": []}

@@ -1,0 +1,28 @@
+from earmark.report.section import versions_of
+
+
+rule build_report:
+    """Join what every analysis has to say into one page that works offline."""
+    input:
+        [path for paths in SECTIONS.values() for path in paths],
+    output:
+        page="results/report/index.html",
+        summary="results/report/findings.txt",
+        files=directory("results/report/files"),
+    log:
+        "results/logs/build_report/report.log",
+    conda:
+        "../envs/figures.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(500),
+        runtime=growing(10),
+    params:
+        job=lambda w: job(
+            "build_report.py",
+            title=STUDY.title,
+            versions=versions_of("earmark", "snakemake"),
+            parts=SECTIONS,
+        ),
+    script:
+        "../scripts/build_report.py"

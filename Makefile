@@ -1,0 +1,46 @@
+# Every target sets up .venv first. It needs Python 3.11 or later; name another with PYTHON=python3.13.
+PYTHON ?= python3
+DATA_OPTION := $(if $(DATA),--data "$(DATA)")
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: run install test lint reproduce bench lock
+
+run: install
+	$(BIN)/earmark run .
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Earmark needs Python 3.11 or later.")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@
+
+test: install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+reproduce: install
+	$(BIN)/python reproduce/prepare.py reproduce/work $(DATA_OPTION)
+	$(BIN)/earmark run reproduce/work
+	$(BIN)/python reproduce/compare.py reproduce/work
+
+bench: install
+	$(BIN)/python benchmarks/ratings.py
+	$(BIN)/python benchmarks/reading.py
+	$(BIN)/python benchmarks/crepe.py $(DATA_OPTION)
+	$(BIN)/python benchmarks/language_models.py
+	$(BIN)/python benchmarks/explorer.py
+	$(BIN)/python benchmarks/clips_to_plots.py $(DATA_OPTION)
+
+# Keeps the versions already in the lock where it can. Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate --no-header \
+		--output-file requirements.lock pyproject.toml

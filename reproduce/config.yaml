@@ -1,0 +1,34 @@
+title: The published studies, repeated on public data
+seed: 0
+
+ratings:
+  timbre:
+    questionnaire: timbre
+    groups:
+      human: {file: resources/timbre/human_means.csv}
+      chatgpt: {file: resources/timbre/chatgpt_means.csv}
+  voices:
+    range: [0, 100]
+    groups:
+      listeners:
+        file: data/voices/ratings.csv
+        columns: {rater: listener_pseudonym, stimulus: sample_heard}
+        scales: [
+          klanglos, hoch, nicht_nasal, scharf, ungleichmaessig, mit_Akzent, hell, laut, nicht_knarrend,
+          monoton, unangenehm, undeutlich, glatt, heiser, auffaellig, langsam, warm, natuerlich, zittrig,
+          praezise, fest, melodisch, entspannt, gleitend, kurz, gepresst, kraftlos, stockend, hart,
+          unprofessionell, unbetont, schrill, verbunden, behaucht
+        ]
+    factors: {n: 4, data: rows}
+
+clips:
+  generated: {path: data/generated/manifest.csv}
+  esc10: {path: data/esc10/manifest.csv}
+
+range:
+  generated: {clips: generated}
+  esc10: {clips: esc10, baseline_prompt: Rain}
+
+salience:
+  generated: {clips: generated}
+  esc10: {clips: esc10}

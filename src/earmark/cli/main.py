@@ -1,0 +1,64 @@
+"""The `earmark` command. Each subcommand imports what it needs only when it runs."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earmark.errors import UserError
+
+STUDY_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as mistake:
+            raise click.ClickException(str(mistake)) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="earmark")
+def main() -> None:
+    """Measure how people and machines hear."""
+
+
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
+@click.option("--example", is_flag=True, help="Start from the example study.")
+@click.option(
+    "--clips", type=click.Path(exists=True, path_type=Path), help="A folder of sounds, or a manifest of them."
+)
+@click.option(
+    "--ratings", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A table of ratings."
+)
+def init(folder: Path, example: bool, clips: Path | None, ratings: Path | None) -> None:
+    """Make a study FOLDER with a commented config."""
+    from earmark.cli.init import init_study
+
+    for line in init_study(folder, example=example, clips=clips, ratings=ratings):
+        click.echo(line)
+
+
+@main.command()
+@click.argument("folder", type=STUDY_FOLDER)
+def check(folder: Path) -> None:
+    """Read a study's config and inputs; say what is there and all that is wrong."""
+    from earmark.cli.check import check_study
+
+    check_study(folder)
+
+
+@main.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@click.argument("folder", type=STUDY_FOLDER)
+@click.argument("snakemake_arguments", nargs=-1, type=click.UNPROCESSED)
+def run(folder: Path, snakemake_arguments: tuple[str, ...]) -> None:
+    """Run a study, on all cores unless told otherwise.
+
+    All that follows FOLDER goes to Snakemake: options such as --dry-run or --cores 4, and the targets
+    ratings, clips, range, salience and report.
+    """
+    from earmark.cli.run import run_study
+
+    run_study(folder, list(snakemake_arguments))

@@ -1,0 +1,104 @@
+"""The report: one page, with a copy of every file that it links to, so that its folder can be sent."""
+
+import csv
+import io
+import re
+import shutil
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from ruamel.yaml import YAML
+
+from earmark.report.section import Section
+
+HEADINGS = {"ratings": "Ratings", "clips": "Clips", "range": "Expressive range", "salience": "Salience"}
+PREVIEW_ROWS = 12
+FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+def join_parts(parts: Iterable[Section]) -> list[Section]:
+    """One section per analysis, in the order of their first parts."""
+    joined: dict[tuple[str, str], Section] = {}
+    for part in parts:
+        whole = joined.setdefault((part.study, part.name), Section(study=part.study, name=part.name))
+        for field, value in part:
+            gathered = getattr(whole, field)
+            if isinstance(value, list):
+                gathered.extend([item for item in value if item not in gathered])
+            elif isinstance(value, dict):
+                gathered.update(value)
+    return list(joined.values())
+
+
+def heading(section: Section) -> str:
+    return f"{HEADINGS[section.study]}: {section.name}"
+
+
+def _rounded(cell: str) -> str:
+    if not re.fullmatch(r"-?\d+\.\d{4,}(e[-+]\d+)?|-?[\d.]+e[-+]\d+", cell):
+        return cell
+    return f"{float(cell):.3f}" if abs(float(cell)) >= 0.001 else f"{float(cell):.1e}"
+
+
+def _first_rows(path: str) -> list[list[str]]:
+    """The header and one row more than is shown, by which the page knows that there are more."""
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return [[_rounded(cell) for cell in row] for row in islice(csv.reader(file), PREVIEW_ROWS + 2)]
+
+
+def _formats(stem: str) -> list[str]:
+    return [suffix for suffix in FIGURE_FORMATS if Path(f"{stem}.{suffix}").is_file()]
+
+
+def _as_yaml(settings: Mapping[str, Any]) -> str:
+    text = io.StringIO()
+    YAML().dump(dict(settings), text)
+    return text.getvalue()
+
+
+def write_report(
+    sections: list[Section], *, title: str, versions: Mapping[str, str], results: Path, folder: Path
+) -> None:
+    """Write `folder/index.html`. The files that it shows are copied from `results` to `folder/files/`."""
+
+    def carry(path: str) -> str:
+        inside = Path("files") / Path(path).relative_to(results)
+        (folder / inside).parent.mkdir(parents=True, exist_ok=True)
+        if Path(path).is_dir():
+            shutil.copytree(path, folder / inside, dirs_exist_ok=True)
+        else:
+            shutil.copyfile(path, folder / inside)
+        return quote(inside.as_posix())
+
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("page_assets")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "carry": carry,
+        "heading": heading,
+        "first_rows": _first_rows,
+        "formats": _formats,
+        "as_yaml": _as_yaml,
+    }
+    (folder / "files").mkdir(parents=True, exist_ok=True)
+    page = templates.get_template("index.html").render(
+        title=title, sections=sections, versions=versions, preview_rows=PREVIEW_ROWS
+    )
+    (folder / "index.html").write_text(page, encoding="utf-8")
+
+
+def summary_text(sections: Iterable[Section], *, findings_each: int = 3) -> str:
+    """The first findings of each analysis, for the terminal."""
+    lines = []
+    for section in sections:
+        lines.append(heading(section) + (" (holds synthetic data)" if section.synthetic else ""))
+        lines += [f"  - {finding}" for finding in section.findings[:findings_each]]
+    return "".join(f"{line}\n" for line in lines)
