@@ -1,7 +1,28 @@
-"""Settings."""
+"""A set of sound clips: where it comes from."""
 
-from earmark.config.base import Settings
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from earmark.config.base import Settings, UserPath
 
 
 class ClipSet(Settings):
-    pass
+    path: UserPath | None = Field(
+        None,
+        description="A folder of audio files (`MODEL/PROMPT/file`, `PROMPT/file` or flat), or a manifest "
+        "with the column `path` and, if wanted, `model`, `prompt` and any others.",
+    )
+    generate: None = Field(None, description="Make the clips, in place of reading `path`.")
+    synthetic: bool = Field(
+        False, description="Mark the clips as made-up test data wherever the report shows them."
+    )
+    silent_below: float = Field(
+        -80, lt=0, description="A clip whose peak stays under this level, in dBFS, is silent."
+    )
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.path is None) == (self.generate is None):
+            raise ValueError("give either 'path' (a folder or manifest) or 'generate', and not both.")
+        return self

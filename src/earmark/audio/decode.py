@@ -1,0 +1,197 @@
+"""Read an audio file as mono samples, or say why it cannot be trusted."""
+
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import soundfile
+import soxr
+from numpy.typing import NDArray
+
+from earmark.errors import UserError
+
+Samples = NDArray[np.float32]
+
+MAX_SECONDS = 600
+MIN_SECONDS = 0.01
+FULL_SCALE = 0.999
+
+_BLOCK_FRAMES = 1 << 16
+# Never playlists, which would make FFmpeg open other files and addresses.
+_FFMPEG_FORMATS = "mov,mp3,aac,matroska,ogg,flac,wav,aiff"
+# How libsndfile's log reports a WAV or AIFF file that holds less than its header promises.
+_SHORT_CHUNK = re.compile(r"^ *(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
+# Programs that write to a pipe put a size near 2³¹ or 2³² in the header, meaning "unknown".
+_UNKNOWN_SIZE = 0x7F00_0000
+_UNKNOWN_FRAMES = 2**63 - 1
+
+
+class UnreadableClipError(UserError):
+    """A file that cannot be measured. `reason` says why, without the file's name."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"{path}: {reason}.")
+        self.reason = reason
+
+
+class Clip(NamedTuple):
+    samples: Samples
+    """Mono, with full scale at ±1."""
+    sample_rate: int
+    channels: int = 1
+    """In the file."""
+    clipped_share: float = 0.0
+    """The share of the file's samples, over all channels, at or beyond full scale."""
+    antiphase: bool = False
+    """The channels cancel when mixed, so `samples` is the strongest one alone."""
+
+    @property
+    def duration(self) -> float:
+        return len(self.samples) / self.sample_rate
+
+
+class _Stream(NamedTuple):
+    sample_rate: int
+    channels: int
+    seconds: float | None
+    """What the header promises, if it does."""
+    blocks: Iterator[Samples]
+    """Each is frames × channels."""
+
+
+def _cut_short(path: Path, share: float) -> UnreadableClipError:
+    return UnreadableClipError(
+        path, f"cut short, with only {share:.0%} of the audio that its header promises"
+    )
+
+
+def _too_long(path: Path) -> UnreadableClipError:
+    return UnreadableClipError(path, f"longer than the limit of {MAX_SECONDS} s; cut it into shorter clips")
+
+
+@contextmanager
+def _libsndfile_stream(path: Path, file: soundfile.SoundFile) -> Iterator[_Stream]:
+    def blocks() -> Iterator[Samples]:
+        while len(block := file.read(_BLOCK_FRAMES, dtype="float32", always_2d=True)):
+            yield block
+
+    with file:
+        if sizes := _SHORT_CHUNK.search(file.extra_info):
+            promised, held = map(int, sizes.groups())
+            # Some programs count the header in the size.
+            if held + 128 < promised < _UNKNOWN_SIZE:
+                raise _cut_short(path, held / promised)
+        if "lacks an end-of-stream bit" in file.extra_info and "Junk after" in file.extra_info:
+            raise UnreadableClipError(path, "cut short in the middle of an Ogg page")
+        try:
+            yield _Stream(file.samplerate, file.channels, file.frames / file.samplerate, blocks())
+        except soundfile.LibsndfileError:
+            raise UnreadableClipError(path, "damaged or cut short: decoding failed part of the way") from None
+
+
+@contextmanager
+def _ffmpeg_stream(path: Path) -> Iterator[_Stream]:
+    import av
+
+    options = {"format_whitelist": _FFMPEG_FORMATS}
+    try:
+        with av.open(f"file:{path}", options=options, metadata_errors="ignore") as container:
+            stream = container.streams.audio[0]
+            if stream.codec_context is None or not stream.rate or not stream.channels:
+                raise ValueError("no decodable stream")
+            to_float = av.AudioResampler(format="flt", rate=stream.rate, frame_size=_BLOCK_FRAMES)
+
+            def blocks() -> Iterator[Samples]:
+                for frame in chain(container.decode(stream), [None]):
+                    for block in to_float.resample(frame):
+                        yield np.asarray(block.to_ndarray(), dtype=np.float32).reshape(block.samples, -1)
+
+            # Without an encoder's header, which also sets a start time, these two guess from the bit rate.
+            guessed = container.format.name in ("mp3", "aac") and not stream.start_time
+            seconds = None if guessed else float((stream.duration or 0) * (stream.time_base or 0))
+            yield _Stream(stream.rate, stream.channels, seconds, blocks())
+    except UnreadableClipError:
+        raise
+    except (av.FFmpegError, IndexError, ValueError):
+        raise UnreadableClipError(path, "damaged, or not audio in a known format") from None
+
+
+def _decoder(path: Path) -> AbstractContextManager[_Stream]:
+    """Chosen by content, not suffix. libsndfile reads no M4A and stops early in some MP3 files."""
+    try:
+        file = soundfile.SoundFile(path)
+    except (soundfile.LibsndfileError, TypeError):
+        return _ffmpeg_stream(path)
+    if file.format != "MP3" and file.frames != _UNKNOWN_FRAMES:
+        return _libsndfile_stream(path, file)
+    file.close()
+    return _ffmpeg_stream(path)
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[_Stream]:
+    try:
+        if not path.is_file():
+            raise UnreadableClipError(path, "the file is missing")
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise UnreadableClipError(path, "the file is empty")
+    except OSError as error:
+        raise UnreadableClipError(path, f"cannot be opened ({error.strerror})") from None
+    with _decoder(path) as stream:
+        if (stream.seconds or 0) > MAX_SECONDS:
+            raise _too_long(path)
+        yield stream
+
+
+def check_header(path: Path) -> None:
+    """Raise `UnreadableClipError` for the faults that show without decoding."""
+    with _open(path):
+        pass
+
+
+def read_clip(path: Path) -> Clip:
+    """Decode a WAV, FLAC, OGG, MP3, AIFF or M4A file at its own sample rate.
+
+    Channels are averaged. Where that cancels over three quarters of the power that unrelated channels
+    would give, the strongest channel stands in. A file that is missing, damaged, cut short, outside
+    10 ms to 10 minutes, or has samples that are not numbers raises `UnreadableClipError`.
+    """
+    path = Path(path)
+    mixed, frames, clipped = [], 0, 0
+    with _open(path) as stream:
+        energy, mixed_energy = np.zeros(stream.channels), 0.0
+        for block in stream.blocks:
+            if (frames := frames + len(block)) > MAX_SECONDS * stream.sample_rate:
+                raise _too_long(path)
+            by_channel = np.ascontiguousarray(block.T)
+            size = np.abs(by_channel)
+            if not size.max() < 1e6:
+                raise UnreadableClipError(path, "has samples that are NaN, infinite or far past full scale")
+            clipped += int(np.count_nonzero(size >= FULL_SCALE))
+            mixed.append(by_channel.mean(axis=0))
+            if stream.channels > 1:
+                energy += by_channel.var(axis=1) * len(block)
+                mixed_energy += float(mixed[-1].var()) * len(block)
+    seconds = frames / stream.sample_rate
+    # Lossy codecs count their padding in the header.
+    if stream.seconds and seconds < 0.98 * stream.seconds - 4096 / stream.sample_rate:
+        raise _cut_short(path, seconds / stream.seconds)
+    if seconds < MIN_SECONDS:
+        raise UnreadableClipError(path, f"too short to measure: {frames} samples, under 10 ms")
+    antiphase = bool(mixed_energy < energy.sum() / stream.channels**2 / 4)
+    if antiphase:
+        with _open(path) as again:
+            mixed = [block[:, energy.argmax()].copy() for block in again.blocks]
+    clipped_share = clipped / (frames * stream.channels)
+    return Clip(np.concatenate(mixed), stream.sample_rate, stream.channels, clipped_share, antiphase)
+
+
+def resample(samples: Samples, *, sample_rate: int, target: int) -> Samples:
+    """Mono samples at the rate `target`, through soxr's high-quality filter, which is librosa's default."""
+    samples = np.asarray(samples, dtype=np.float32)
+    return samples if sample_rate == target else np.asarray(soxr.resample(samples, sample_rate, target))

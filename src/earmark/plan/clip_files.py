@@ -1,0 +1,94 @@
+"""List the clips in a folder or a manifest, without opening any of them."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from earmark.errors import UserError
+
+AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aiff", ".aif", ".aifc", ".m4a")
+
+
+class ClipFile(NamedTuple):
+    clip: str
+    file: str
+    model: str | None
+    prompt: str | None
+    others: dict[str, str | None]
+
+
+def _audio_under(folder: Path, skip: frozenset[Path]) -> Iterator[tuple[str, ...]]:
+    """The parts of each audio file's path. Links are followed, but never back into `skip`."""
+    if (real := folder.resolve()) in skip:
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise UserError(f"{folder} cannot be listed: {error.strerror}. Check its permissions.") from None
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        # Unlike the entry's own method, this raises nothing for a link that points at itself.
+        if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
+            yield from ((entry.name, *parts) for parts in _audio_under(Path(entry), skip | {real}))
+        elif entry.name.lower().endswith(AUDIO_SUFFIXES):
+            yield (entry.name,)
+
+
+def folder_clips(folder: Path) -> list[ClipFile]:
+    """Audio files at any depth. The first two levels of folders are model and prompt; one alone is prompt."""
+    clips = []
+    # The study's own results hold copies of its clips.
+    for parts in _audio_under(folder, frozenset([Path("results").resolve()])):
+        clip = "/".join(parts)
+        try:
+            clip.encode()
+        except UnicodeEncodeError:
+            raise UserError(f"{folder}: the name {os.fsencode(clip)!r} is not UTF-8. Rename it.") from None
+        model, prompt = (None, None, *parts[:-1][:2])[-2:]
+        clips.append(ClipFile(clip, f"{folder}/{clip}", model, prompt, {}))
+    if not clips:
+        raise UserError(
+            f"{folder.absolute()} holds no audio files ({', '.join(AUDIO_SUFFIXES)}). "
+            "Add some, or point 'path' at another folder."
+        )
+    return clips
+
+
+def manifest_clips(manifest: Path) -> list[ClipFile]:
+    """A manifest's rows, in order. Paths are relative to it; a row that is repeated counts once."""
+    from earmark.tables import read_table
+
+    table = read_table(manifest, expect=["path"])
+    labels = {name: name.casefold() for name in table if name.casefold() in ("model", "prompt")}
+    rows = table.rename(columns=labels).astype(object)
+    first: dict[str, tuple[int, ClipFile]] = {}
+    folder, columns = str(manifest.parent), list(rows.columns)
+    for line, *cells in rows.where(rows.notna(), None).itertuples(name=None):
+        row = dict(zip(columns, cells, strict=True))
+        if (path := row.pop("path")) is None:
+            raise UserError(f"{manifest}, line {line}: the path is empty. Fill it in, or delete the row.")
+        # Strings, because pathlib would take most of the time in a long manifest.
+        file = os.path.join(folder, os.path.expanduser(path.replace("\\", "/")))  # noqa: PTH111, PTH118
+        clip = ClipFile(path, file, row.pop("model", None), row.pop("prompt", None), row)
+        first_line, listed = first.setdefault(os.path.normpath(file), (line, clip))
+        if listed[2:] != clip[2:]:
+            raise UserError(
+                f"{manifest}, lines {first_line} and {line}: '{path}' is listed twice, with different "
+                "values. Keep one of the rows."
+            )
+    if not first:
+        raise UserError(f"{manifest} lists no clips. Add a row for each audio file.")
+    return [clip for _, clip in first.values()]
+
+
+def clip_files(path: Path) -> list[ClipFile]:
+    """The clips that a folder, a manifest or a single audio file stands for."""
+    if path.is_dir():
+        return folder_clips(path)
+    if not path.exists():
+        raise UserError(f"{path.absolute()} does not exist. Give a folder of audio files, or a manifest.")
+    if path.suffix.lower() in AUDIO_SUFFIXES:
+        return [ClipFile(path.name, str(path), None, None, {})]
+    return manifest_clips(path)

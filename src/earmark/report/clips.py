@@ -1,0 +1,81 @@
+"""What the report says about a set of clips."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from earmark.report.section import LeftOut, Section, Table
+
+STATUSES = ["ok", "silent", "unreadable"]
+NAMES_SHOWN = 8
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _some(names: "pd.Series[str]") -> str:
+    more = len(names) - NAMES_SHOWN
+    return ", ".join(names.head(NAMES_SHOWN)) + (f" and {more:,} more" if more > 0 else "")
+
+
+def count_clips(clips: pd.DataFrame) -> pd.DataFrame:
+    """For each model and prompt of a catalogue: its clips, how many have each status, and their seconds."""
+    tallies = {status: clips["status"] == status for status in STATUSES}
+    ones = clips[["model", "prompt", "synthetic"]].assign(clips=1, **tallies, seconds=clips["duration"])
+    return ones.groupby(["model", "prompt", "synthetic"], sort=False).sum(min_count=1).reset_index()
+
+
+def _findings(clips: pd.DataFrame) -> list[str]:
+    usable = clips[clips["status"] == "ok"]
+    tally = clips["status"].value_counts()
+    left_out = " and ".join(f"{tally[status]:,} {status}" for status in STATUSES[1:] if status in tally)
+    findings = [
+        f"{len(usable):,} of {_count(len(clips), 'clip')} can be measured, from "
+        f"{_count(clips['model'].nunique(), 'model')} and {_count(clips['prompt'].nunique(), 'prompt')}."
+        + (f" Left out: {left_out}." if left_out else "")
+    ]
+    if usable.empty:
+        return findings
+    span = " to ".join(dict.fromkeys(f"{end:.3g}" for end in usable["duration"].agg(["min", "max"])))
+    rates = ", ".join(f"{rate / 1000:g}" for rate in sorted(usable["sample_rate"].unique()))
+    findings.append(f"Clips last {span} s and are sampled at {rates} kHz.")
+    if copies := int(usable["content"].duplicated().sum()):
+        findings.append(f"The set holds {_count(copies, 'exact duplicate')} of other files; all were kept.")
+    if noted := int(usable["notes"].notna().sum()):
+        findings.append(
+            f"clips.csv has notes on {_count(noted, 'measured clip')}: clipping, a very low level, "
+            "or channels that cancel."
+        )
+    return findings
+
+
+def clips_section(
+    clips: pd.DataFrame, *, name: str, settings: Mapping[str, Any], versions: Mapping[str, str]
+) -> Section:
+    """Describe a catalogue. Clips that were left out for the same reason are listed together."""
+    folder = f"results/clips/{name}"
+    unusable = clips[clips["status"] != "ok"].groupby(["status", "notes"], sort=False)["clip"]
+    return Section(
+        study="clips",
+        name=name,
+        synthetic=list(clips.loc[clips["synthetic"], "model"].unique()),
+        findings=_findings(clips),
+        tables=[
+            Table(path=f"{folder}/counts.csv", description="Clips by model and prompt.", preview=True),
+            Table(path=f"{folder}/clips.csv", description="Every clip, with its format, status and notes."),
+        ],
+        left_out=[
+            LeftOut(what=_some(names), reason=f"{str(status).capitalize()}: {notes}.")
+            for (status, notes), names in unusable
+        ],
+        methods=[
+            "Files were decoded at their own sample rate with libsndfile or, for MP3 and M4A, FFmpeg. "
+            "Channels were averaged; where they cancelled, the strongest was taken alone. A clip counted as "
+            f"silent when half its peak-to-peak amplitude was under {settings['silent_below']:g} dBFS. "
+            "Silent and unreadable clips were not measured."
+        ],
+        settings=dict(settings),
+        versions=dict(versions),
+    )

@@ -1,0 +1,143 @@
+import struct
+
+import av
+import numpy as np
+import pytest
+import soundfile
+
+from earmark.audio.decode import Clip, UnreadableClipError, check_header, read_clip, resample
+from earmark.audio.preview import write_preview
+from support import real_data
+
+
+def tone(rate=22_050, seconds=1.0, hertz=440, level=0.5):
+    return (level * np.sin(2 * np.pi * hertz * np.arange(round(rate * seconds)) / rate)).astype(np.float32)
+
+
+def strongest_hertz(clip):
+    return np.abs(np.fft.rfft(clip.samples)).argmax() / clip.duration
+
+
+def encode(path, codec, samples, rate, **options):
+    """`samples` is channels × frames."""
+    layout = {1: "mono", 2: "stereo", 6: "5.1", 8: "7.1"}[len(samples)]
+    with av.open(path, "w", options=options) as container:
+        stream = container.add_stream(codec, rate=rate, layout=layout)
+        frame = av.AudioFrame.from_ndarray(samples.T.reshape(1, -1).copy(), format="flt", layout=layout)
+        frame.sample_rate, frame.pts = rate, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+def write(path, samples, rate):
+    if path.suffix == ".m4a":
+        encode(path, "aac", np.atleast_2d(samples.T), rate, movflags="faststart")
+    else:
+        soundfile.write(path, samples, rate)
+    return path
+
+
+SUFFIXES = ["wav", "flac", "ogg", "mp3", "aiff", "m4a"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "rate", "channels"),
+    [(suffix, *layout) for suffix in SUFFIXES for layout in [(8000, 1), (44_100, 2)]]
+    + [("wav", 192_000, 12), ("flac", 96_000, 6), ("m4a", 48_000, 8)],
+)
+def test_every_format_gives_back_the_tone(tmp_path, suffix, rate, channels):
+    path = write(tmp_path / f"a.{suffix}", np.tile(tone(rate)[:, None], channels), rate)
+    clip = read_clip(path)
+    assert (clip.sample_rate, clip.channels, clip.samples.dtype) == (rate, channels, np.float32)
+    assert clip.duration == pytest.approx(1, abs=0.03)
+    assert strongest_hertz(clip) == pytest.approx(440, abs=2)
+    assert clip.samples.std() == pytest.approx(0.5 / 2**0.5, rel=0.15)
+
+
+def test_a_real_m4a():
+    assert read_clip(real_data("meow/meow.m4a")).duration == pytest.approx(1.6, abs=0.1)
+
+
+def test_content_decides_the_format_and_a_name_is_only_a_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = "take: {1} 'é' %d.wav"
+    write(tmp_path / "a.m4a", tone(), 22_050).rename(name)
+    assert strongest_hertz(read_clip(name)) == pytest.approx(440, abs=2)
+
+
+def test_a_playlist_is_not_followed(tmp_path):
+    soundfile.write(tmp_path / "other.wav", tone(), 22_050)
+    (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
+    with pytest.raises(UnreadableClipError, match="not audio"):
+        read_clip(tmp_path / "list.wav")
+
+
+def test_an_mp3_without_its_length_header_is_read_to_the_end(tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.1, 22_050)
+    soundfile.write(
+        tmp_path / "a.mp3",
+        np.r_[noise, np.zeros(5 * 22_050)],
+        22_050,
+        bitrate_mode="VARIABLE",
+        compression_level=0,
+    )
+    with av.open(tmp_path / "a.mp3") as container:
+        (tmp_path / "b.mp3").write_bytes(b"".join(map(bytes, container.demux())))
+    assert read_clip(tmp_path / "b.mp3").duration == pytest.approx(6, abs=0.15)
+
+
+@pytest.mark.parametrize(
+    ("right", "expected", "antiphase"), [(-0.9, 1, True), (-1, 1, True), (0, 0.5, False), (1, 1, False)]
+)
+def test_channels_are_averaged_unless_they_cancel(tmp_path, right, expected, antiphase):
+    soundfile.write(tmp_path / "a.wav", np.c_[tone(), right * tone()], 22_050, subtype="FLOAT")
+    clip = read_clip(tmp_path / "a.wav")
+    assert clip.antiphase == antiphase
+    np.testing.assert_allclose(clip.samples, expected * tone(), atol=1e-6)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_half_a_file_is_refused(tmp_path, suffix):
+    path = write(
+        tmp_path / f"a.{suffix}", np.random.default_rng(0).normal(0, 0.1, 88_200).astype("f"), 22_050
+    )
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(UnreadableClipError, match=r"cut short|damaged"):
+        read_clip(path)
+
+
+def test_a_wav_written_to_a_pipe_is_whole(tmp_path):
+    data = bytearray(write(tmp_path / "a.wav", tone(), 22_050).read_bytes())
+    data[4:8] = data[40:44] = b"\xff" * 4
+    (tmp_path / "a.wav").write_bytes(data)
+    assert read_clip(tmp_path / "a.wav").duration == 1
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e30])
+def test_samples_that_are_no_sound_are_refused(tmp_path, value):
+    soundfile.write(tmp_path / "a.wav", np.r_[tone(), value], 22_050, subtype="FLOAT")
+    with pytest.raises(UnreadableClipError, match="NaN"):
+        read_clip(tmp_path / "a.wav")
+
+
+def test_hours_of_audio_are_refused_from_the_header(tmp_path):
+    size = 10**9
+    with write(tmp_path / "a.wav", tone(), 22_050).open("r+b") as file:
+        file.seek(40)
+        file.write(struct.pack("<I", size))
+        file.truncate(44 + size)
+    with pytest.raises(UnreadableClipError, match="limit of 600 s"):
+        check_header(tmp_path / "a.wav")
+
+
+def test_resampling_keeps_the_waveform():
+    resampled = resample(tone(44_100), sample_rate=44_100, target=16_000)
+    np.testing.assert_allclose(resampled[200:-200], tone(16_000)[200:-200], atol=1e-4)
+
+
+@pytest.mark.parametrize(("rate", "level", "heard"), [(7000, 0.1, 0.1), (96_000, 4, 1)])
+def test_a_preview_is_small_and_keeps_pitch_and_level_short_of_clipping(tmp_path, rate, level, heard):
+    write_preview(Clip(tone(rate, level=level), rate), tmp_path / "a.mp3")
+    copy = read_clip(tmp_path / "a.mp3")
+    assert strongest_hertz(copy) == pytest.approx(440, abs=2)
+    assert copy.samples.std() == pytest.approx(heard / 2**0.5, rel=0.1)
+    assert (tmp_path / "a.mp3").stat().st_size < 8000
