@@ -1,7 +1,77 @@
-"""A ratings analysis."""
+"""A ratings analysis: groups of raters, and the statistics that compare them."""
 
-from earmark.config.base import Settings
+from typing import Annotated, Any, Self
+
+from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+
+from earmark.config.rating_files import FileGroup
+from earmark.config.rating_statistics import RatingStatistics
+from earmark.config.replies import ModelGroup, RepliesGroup
+from earmark.errors import suggest
+
+_KINDS = {"file": FileGroup, "replies": RepliesGroup, "model": ModelGroup}
 
 
-class RatingsAnalysis(Settings):
-    pass
+def _kind(group: Any) -> str | None:
+    if isinstance(group, dict):
+        kinds = [kind.__name__ for key, kind in _KINDS.items() if key in group]
+        return kinds[0] if len(kinds) == 1 else None
+    return type(group).__name__
+
+
+Group = Annotated[
+    Annotated[FileGroup, Tag("FileGroup")]
+    | Annotated[RepliesGroup, Tag("RepliesGroup")]
+    | Annotated[ModelGroup, Tag("ModelGroup")],
+    Discriminator(
+        _kind,
+        custom_error_type="setting",
+        custom_error_message="a group needs exactly one of the keys 'file', 'replies' and 'model', "
+        "as in {file: resources/ratings.csv}.",
+    ),
+]
+
+
+class RatingsAnalysis(RatingStatistics):
+    range: tuple[float, float] | None = Field(
+        None, description="The lowest and the highest rating. Required, unless a questionnaire gives it."
+    )
+    reference: str | None = Field(
+        None, description="The group that the others are compared with. By default the first."
+    )
+    questionnaire: str | None = Field(
+        None, description="A built-in questionnaire (`timbre`) or a file. Needed for replies and models."
+    )
+    groups: dict[str, Group] = Field(
+        description="Groups of raters by name, each from a file, replies or a model."
+    )
+
+    @field_validator("range", mode="before")
+    @classmethod
+    def _two_ends(cls, ends: Any) -> Any:
+        if ends is not None and not (isinstance(ends, list | tuple) and len(ends) == 2):
+            raise ValueError(f"give the lowest and the highest rating, as in [1, 5], not {ends!r}.")
+        return ends
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.groups or not all(name.strip() for name in self.groups):
+            raise ValueError("'groups' needs a named group, such as human: {file: resources/human.csv}.")
+        asked = [name for name in self.groups if name not in self.file_groups]
+        if asked and self.questionnaire is None:
+            raise ValueError(
+                f"group '{asked[0]}' needs a questionnaire. Add one, as in questionnaire: timbre."
+            )
+        if self.range is None and self.questionnaire is None:
+            raise ValueError("'range' is required without a questionnaire. Add it, as in range: [1, 5].")
+        if self.range is not None and self.range[0] >= self.range[1]:
+            raise ValueError("'range' must go from the lowest rating to the highest, as in [1, 5].")
+        if self.reference is not None and self.reference not in self.groups:
+            raise ValueError(
+                f"reference: there is no group '{self.reference}'. {suggest(self.reference, self.groups)}"
+            )
+        return self
+
+    @property
+    def file_groups(self) -> dict[str, FileGroup]:
+        return {name: group for name, group in self.groups.items() if isinstance(group, FileGroup)}

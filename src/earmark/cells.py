@@ -1,0 +1,101 @@
+"""A user's table in memory. Each distinct text is held once, so work on text never grows with the rows."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from earmark.errors import UserError, suggest
+
+Codes = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+# A space between digits stays, so that `1 11` is not `11 1`. Spreadsheets turn `7` into `7.0`.
+_INSIGNIFICANT = re.compile(r"(?<!\d) | (?!\d)|[\0\u200b\ufeff]|(?<=\d)\.0+$")
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(name: str) -> str:
+    """What is left of a name without its letter case and spacing. `007` stays apart from `7`."""
+    return _INSIGNIFICANT.sub("", " ".join(unicodedata.normalize("NFKC", name).casefold().split()))
+
+
+def encode(columns: Sequence[pa.Array]) -> tuple[Codes, pa.Array]:
+    """Codes (columns × rows) and the trimmed texts that they stand for. Code 0 is the empty cell."""
+    chunks = [pa.array([""], pa.string()), *columns]
+    encoded = pa.chunked_array(chunks, pa.string()).fill_null("").dictionary_encode()
+    texts = pc.utf8_trim_whitespace(encoded.chunk(0).dictionary)
+    codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])[1:]
+    blank = pc.equal(texts, "").to_numpy(zero_copy_only=False)
+    if blank[1:].any():
+        codes[blank[codes]] = 0
+    return codes.reshape(len(columns), len(columns[0])), texts
+
+
+@dataclass(frozen=True)
+class Cells:
+    path: Path
+    names: list[str]
+    codes: Codes
+    """Columns × rows: each cell's position in `texts`, or 0 where it is empty."""
+    texts: pa.Array
+    lines: Codes
+    """Where each row starts in the file, counted from 1."""
+    widths: Codes
+    """How many cells each row had before it was padded."""
+    unit: str = "line"
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The words that SPSS keeps for a column's codes."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, {self.unit} {self.lines[row]}"
+
+    def select(self, rows: Mask | slice) -> Self:
+        return replace(self, codes=self.codes[:, rows], lines=self.lines[rows], widths=self.widths[rows])
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            positions.setdefault(fold(name), []).append(position)
+        return positions
+
+    def has(self, name: str) -> bool:
+        return fold(name) in self._positions
+
+    def position(self, name: str) -> int:
+        """The column of that name, in any letter case and spacing."""
+        alike = self._positions.get(fold(name), [])
+        found = [position for position in alike if self.names[position] == name] or alike
+        if not found:
+            raise UserError(f"{self.path} has no column '{name}'. {suggest(name, self.safe_names())}")
+        if len(found) > 1:
+            numbers = " and ".join(str(position + 1) for position in found)
+            raise UserError(f"{self.path}: columns {numbers} are all called '{name}'. Rename all but one.")
+        return found[0]
+
+    def safe_names(self) -> list[str]:
+        """Column names to show. In a file with no header these are data, so addresses are held back."""
+        return [name for name in self.names if not re.search(r"^[\W\d]*$|@|\d\.\d+\.\d|:\w*:", name)]
+
+    def distinct(self, codes: Codes) -> tuple[Codes, list[str]]:
+        """The texts that occur in `codes`, in order of appearance, and each cell's position among them."""
+        positions, used = pd.factorize(codes)
+        return positions, self.texts.take(used).to_pylist()
+
+    def column(self, position: int) -> "pd.Series[str]":
+        """A column as text, NA where it is empty."""
+        codes = self.codes[position]
+        return pd.Series(pd.array(self.texts.take(pa.array(codes, mask=codes == 0)), dtype="str"))

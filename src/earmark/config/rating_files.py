@@ -1,0 +1,134 @@
+"""How a group's ratings are laid out in its files."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from earmark.config.base import Settings, UserPath
+
+
+def _as_texts(value: Any) -> list[Any]:
+    items = value if isinstance(value, list | tuple) else [value]
+    return [str(item) if isinstance(item, bool) else "" if item is None else item for item in items]
+
+
+Texts = Annotated[list[str], BeforeValidator(_as_texts)]
+"""One value or a list of them."""
+
+
+class Between(Settings):
+    min: float | None = Field(None, description="The smallest number that matches.")
+    max: float | None = Field(None, description="The largest number that matches.")
+
+
+Condition = Annotated[
+    Between | list[str],
+    BeforeValidator(lambda value: value if isinstance(value, dict | Between) else _as_texts(value)),
+]
+"""A value, a list of values, or `{min, max}`."""
+
+
+class Columns(Settings):
+    rater: Texts = Field(
+        [],
+        description="Column(s) naming the rater. By default `rater`, a glob's file names or `wide`'s rows.",
+    )
+    stimulus: Texts = Field(
+        [], description="Column(s) naming the stimulus, joined by a space. By default `stimulus`."
+    )
+    scale: Texts = Field([], description="Column(s) naming the scale. By default `scale`.")
+    rating: str = Field("rating", description="The column of ratings in a long table.")
+    subgroup: Texts = Field([], description="Column(s) that sort raters into subgroups, such as musicians.")
+
+
+class AttentionCheck(Settings):
+    column: str = Field(description="The column that holds the answer.")
+    accept: Condition = Field(description="The right answer, a list of them, or `{min, max}`.")
+    where: dict[str, Condition] = Field(
+        {}, description="The rows of catch trials, by column. They do not count as ratings."
+    )
+
+
+class Renaming(Settings):
+    stimuli: dict[str, str] = Field({}, description="New names of stimuli, by their names in the file.")
+    scales: dict[str, str] = Field({}, description="New names of scales, by their names in the file.")
+    subgroups: dict[str, str] = Field({}, description="New names of subgroups, by their values in the file.")
+
+
+class FileGroup(Settings):
+    file: UserPath = Field(
+        description="A CSV, TSV, Excel, Parquet or SPSS file, or a glob such as `data/*.csv`."
+    )
+    sheet: str | None = Field(
+        None, description="A workbook's sheet. By default the one with the columns named."
+    )
+    columns: Columns = Field(default_factory=Columns, description="Which columns hold what.")
+    scales: Texts = Field(
+        [], description="The columns that each hold one scale; in other layouts, the scales to keep."
+    )
+    wide: str | None = Field(
+        None,
+        description="A regular expression for whole column names, with groups `stimulus` and `scale`. "
+        "Any other group, such as `slot`, fills in `{slot}` under `columns`.",
+    )
+    scale: str | None = Field(
+        None, description="The name of the only scale, where the file does not give it."
+    )
+    means: bool = Field(False, description="The values are means, though `file` is a glob or `wide` is set.")
+    labels: dict[str, float] = Field({}, description="The number that each word or code stands for.")
+    missing: Texts = Field(
+        [], description="Codes for no answer, besides an empty cell, NA, N/A, NaN and null."
+    )
+    reversed: Texts = Field([], description="Scales to turn round: a rating becomes low + high − rating.")
+    repeats: Literal["refuse", "mean", "first", "last"] = Field(
+        "refuse", description="What to do when a rater rated a stimulus on a scale more than once."
+    )
+    keep: dict[str, Condition] = Field({}, description="Read only the rows that match in all these columns.")
+    drop: dict[str, Condition] = Field(
+        {}, description="Leave out the rows that match in any of these columns."
+    )
+    checks: list[AttentionCheck] = Field(
+        [], description="Attention checks. A rater who fails or skips one is left out."
+    )
+    stimulus_from: dict[str, Condition] = Field(
+        {}, description="Take the stimulus from the latest row that matches in these columns."
+    )
+    stimulus_pattern: str | None = Field(
+        None,
+        description="A regular expression for whole stimulus names. Others are left out; "
+        "its first group, if any, becomes the name.",
+    )
+    unpack: Texts = Field(
+        [],
+        description="Columns of JSON objects. The key `warm` in `response` becomes a column `response.warm`.",
+    )
+    rename: Renaming = Field(default_factory=Renaming, description="Names to use in place of the file's.")
+    allow_incomplete: bool = Field(
+        False,
+        description="Accept rows that end before their last rating and, in a glob, files that lack columns, "
+        "as abandoned sessions leave them.",
+    )
+    synthetic: bool = Field(False, description="The ratings are made up, and the report says so.")
+
+    @field_validator("wide", "stimulus_pattern")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        try:
+            re.compile(pattern or "")
+        except re.error as error:
+            raise ValueError(f"not a regular expression ({error}). Put it in single quotes.") from None
+        return pattern
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.means and (self.columns.rater or self.columns.subgroup or self.checks):
+            raise ValueError("means have no raters, subgroups or checks. Remove those keys, or 'means'.")
+        groups = set(re.compile(self.wide or "").groupindex) - {"stimulus", "scale"}
+        used = " ".join([*self.columns.stimulus, *self.columns.scale])
+        if unused := sorted(group for group in groups if f"{{{group}}}" not in used):
+            raise ValueError(
+                f"'wide' has a group '{unused[0]}'. Call it 'stimulus' or 'scale', "
+                f"or use {{{unused[0]}}} in a column's name under 'columns'."
+            )
+        return self

@@ -1,0 +1,268 @@
+"""Read a user's table as text: CSV with any common separator, Excel, Parquet or SPSS."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from statistics import median_low
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from charset_normalizer import from_bytes
+from numpy.typing import NDArray
+
+from earmark.cells import Cells, Codes, encode, fold
+from earmark.errors import UserError, suggest
+
+MAX_BYTES = 1 << 30
+HEADER_SEARCH_ROWS = 40
+# On a tie the earlier wins: commas also occur in names and numbers.
+SEPARATORS = "\t;|,"
+LINE_BREAK = r"\r\n|\r|\n"
+
+csv.field_size_limit(MAX_BYTES)
+
+Rows = Sequence[Sequence[str]]
+
+
+def _span(row: Sequence[str]) -> int:
+    return next((end for end in range(len(row), 0, -1) if row[end - 1].strip()), 0)
+
+
+def _find_header(rows: Rows, expect: Collection[str]) -> tuple[int, int]:
+    """The header's position, and how many of the expected names it has."""
+    wanted = set(map(fold, expect))
+    spans = list(map(_span, rows))
+    usual = median_low([span for span in spans if span > 1] or [1])
+    # Titles and export details are narrower than the table below them.
+    scores = [
+        (len(wanted.intersection(map(fold, set(row)))) if wanted else 0, span >= usual)
+        for row, span in zip(rows, spans, strict=True)
+    ]
+    best = max(scores, default=(0, False))
+    return scores.index(best) if scores else 0, best[0]
+
+
+def _fit(rows: Rows, expect: Collection[str]) -> tuple[int, bool, int]:
+    """How much a reading of a file's first rows looks like the table that is wanted."""
+    header, matches = _find_header(rows, expect)
+    lengths = Counter(len(row) for row in rows[header:] if len(row) > 1)
+    return matches, bool(rows) and len(rows[header]) > 1, max(lengths.values(), default=0)
+
+
+def _columns(rows: Rows, width: int) -> list[pa.Array]:
+    padded = [[*row[:width], *[""] * (width - len(row))] for row in rows]
+    return [pa.array(column, pa.string()) for column in (zip(*padded, strict=True) if rows else [()] * width)]
+
+
+def _split_lines(body: bytes, separator: str, width: int) -> tuple[list[pa.Array], dict[int, str]]:
+    """The columns of the rows that have `width` cells, and the text of the other rows by position."""
+    others: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        others[row.number - 1] = row.text
+        return "skip"
+
+    names = list(map(str, range(width)))
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(body),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(body) + 1),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return [column.combine_chunks() for column in table.columns], others
+
+
+def _line_numbers(codes: Codes, texts: pa.Array, first: int) -> Codes:
+    lines = np.arange(first, first + codes.shape[1])
+    breaks = pc.count_substring_regex(texts, LINE_BREAK).to_numpy()
+    if breaks.any():
+        lines[1:] += sum(breaks[column] for column in codes).cumsum()[:-1]  # type: ignore[union-attr]
+    return lines
+
+
+def _read_text(path: Path, expect: Collection[str]) -> Cells:
+    # With one character to judge by, the first of these encodings that fits the whole file wins.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    decoded = from_bytes(
+        path.read_bytes(), steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
+    if decoded is None:
+        raise UserError(f"{path} is not text in a known encoding. Save it as 'CSV UTF-8' or as .xlsx.")
+    text = str(decoded)
+    start = text[: 1 << 22]
+
+    def reader(separator: str) -> Any:
+        return csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
+
+    heads = {mark: list(islice(reader(mark), HEADER_SEARCH_ROWS)) for mark in SEPARATORS if mark in start}
+    heads = heads or {",": list(islice(reader(","), HEADER_SEARCH_ROWS))}
+    separator = max(heads, key=lambda mark: _fit(heads[mark], expect))
+    above = reader(separator)
+    *_, names = [], *islice(above, _find_header(heads[separator], expect)[0] + 1)
+    if not _span(names):
+        raise UserError(f"{path} is empty. Export it again.")
+    skipped = sum(map(len, islice(io.StringIO(start, newline=""), above.line_num)))
+    columns, others = _split_lines(f"{text[skipped:]}\n\n".encode(), separator, len(names))
+    parsed = [next(csv.reader([row], delimiter=separator, skipinitialspace=True)) for row in others.values()]
+    if parsed:
+        columns = list(map(pa.concat_arrays, zip(columns, _columns(parsed, len(names)), strict=True)))
+    codes, texts = encode(columns)
+    widths = np.full(codes.shape[1], len(names))
+    if parsed:
+        widths[-len(parsed) :] = [
+            len(row) if len(row) < len(names) else max(_span(row), len(names)) for row in parsed
+        ]
+        rows = np.concatenate([np.delete(np.arange(len(widths)), list(others)), list(others)])
+        order = np.argsort(rows, kind="stable")
+        codes, widths = codes[:, order], widths[order]
+    if f'{separator} "' in start:
+        texts = pc.replace_substring_regex(texts, r'^"([^"]+)"$', r"\1")
+    lines = _line_numbers(codes, texts, above.line_num + 1)
+    cells = Cells(path, [name.strip() for name in names], codes, texts, lines, widths)
+    # The line breaks added above leave an empty last row, unless an open quote has swallowed it.
+    if codes[:, -1].any():
+        raise UserError(f"{cells.place(-1)}: a quote opens and never closes. Close it or remove it.")
+    if (long := np.flatnonzero(widths > len(names))).size:
+        raise UserError(
+            f"{cells.place(long[0])} has {widths[long[0]]} cells, but the header has {len(names)}. "
+            f"Put quotes round text or numbers that contain {separator!r}, or remove the extra cells."
+        )
+    return cells
+
+
+def _as_text(value: object) -> str:
+    if value is None or value is pd.NaT or value != value:
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _from_columns(path: Path, names: Sequence[str], columns: list[pa.Array], first: int = 1) -> Cells:
+    if not columns:
+        raise UserError(f"{path} is empty. Export it again.")
+    codes, texts = encode(columns)
+    lines = np.arange(first, first + codes.shape[1])
+    trimmed = [name.strip() for name in names]
+    return Cells(path, trimmed, codes, texts, lines, np.full(len(lines), len(names)), unit="row")
+
+
+def _read_workbook(path: Path, expect: Collection[str], sheet: str | None) -> Cells:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            titles = [title for title in book.sheet_names if sheet is None or fold(title) == fold(sheet)]
+            if sheet is not None and not titles:
+                raise UserError(f"{path} has no sheet '{sheet}'. {suggest(sheet, book.sheet_names)}")
+            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in titles}
+    except CalamineError as error:
+        raise UserError(f"{path} is not a readable workbook ({error}). Save it again as .xlsx.") from None
+    heads = {
+        title: [list(map(_as_text, row)) for row in rows[:HEADER_SEARCH_ROWS]]
+        for title, rows in sheets.items()
+        if rows
+    }
+    if not heads:
+        raise UserError(f"{path} is empty. Export it again.")
+    fits = {title: _fit(head, expect)[:2] for title, head in heads.items()}
+    title, *rivals = (title for title, fit in fits.items() if fit == max(fits.values()))
+    if rivals:
+        raise UserError(
+            f"{path}: the sheets {', '.join(map(repr, [title, *rivals]))} could each be the table. "
+            "Save the right one as a file of its own or, for ratings, name it with 'sheet'."
+        )
+    header = _find_header(heads[title], expect)[0]
+    body = [list(map(_as_text, row)) for row in sheets[title][header + 1 :]]
+    return _from_columns(path, heads[title][header], _columns(body, len(heads[title][header])), header + 2)
+
+
+def _read_parquet(path: Path) -> Cells:
+    import pyarrow.parquet
+
+    def as_text(column: pa.ChunkedArray) -> pa.Array:
+        if pa.types.is_nested(column.type) or "binary" in str(column.type):
+            return pa.array(map(_as_text, column.to_pylist()), pa.string())
+        return column.cast(pa.string()).combine_chunks()
+
+    try:
+        table = pyarrow.parquet.ParquetFile(path).read()
+        return _from_columns(path, table.column_names, list(map(as_text, table.columns)))
+    except pa.ArrowException as error:
+        raise UserError(f"{path} is not a readable Parquet file ({error}). Export it again.") from None
+
+
+def _read_spss(path: Path) -> Cells:
+    import pyreadstat
+
+    try:
+        # The codes that the file declares as missing come back empty.
+        frame, about = pyreadstat.read_sav(str(path), user_missing=False)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise UserError(f"{path} is not a readable SPSS file ({error}). Export it again.") from None
+    columns = [pa.array(map(_as_text, frame[name].to_list()), pa.string()) for name in about.column_names]
+    labels = {
+        name: {_as_text(code): word for code, word in words.items()}
+        for name, words in about.variable_value_labels.items()
+    }
+    return replace(_from_columns(path, about.column_names, columns), value_labels=labels)
+
+
+def read_cells(path: Path, *, expect: Collection[str] = (), sheet: str | None = None) -> Cells:
+    """`read_table` in the compact form that large files need."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(
+                f"{path} is larger than 1 GB. Split it, or remove the columns that are not needed."
+            )
+        match path.suffix.lower():
+            case ".xlsx" | ".xlsm" | ".xlsb" | ".xls" | ".ods":
+                cells = _read_workbook(path, expect, sheet)
+            case ".parquet" | ".pq":
+                cells = _read_parquet(path)
+            case ".sav" | ".zsav":
+                cells = _read_spss(path)
+            case _:
+                cells = _read_text(path, expect)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror or error}. Check the path and the file.") from None
+    filled = cells.codes.any(axis=0)
+    # Slicing off the empty rows at the end copies nothing.
+    return cells.select(slice(filled.sum()) if filled[: filled.sum()].all() else filled)
+
+
+def read_table(path: Path, *, expect: Collection[str] = (), sheet: str | None = None) -> pd.DataFrame:
+    """Any user's table, with every cell as trimmed text (NA where empty) and its line number as the index.
+
+    The header is the row with most of the names in `expect`, which match in any letter case and spacing
+    and come back spelled as given; a name that the file lacks is simply absent. Without a match it is the
+    first row as wide as the table. Rows above it and empty rows are skipped, and short rows are padded.
+    Of a workbook's sheets, the one that fits `expect` is read.
+    """
+    cells = read_cells(path, expect=expect, sheet=sheet)
+    spelled = {cells.position(name): name for name in expect if cells.has(name)}
+    columns = {}
+    for position, name in enumerate(cells.names):
+        if name or cells.codes[position].any():
+            taken = not name or name in columns or name in spelled.values()
+            default = f"{name} (column {position + 1})".strip() if taken else name
+            columns[spelled.get(position, default)] = cells.column(position)
+    return pd.DataFrame(columns).set_axis(pd.Index(cells.lines, name="line"))
+
+
+def to_numbers(texts: "pd.Series[str]") -> NDArray[np.float64]:
+    """Numbers with a decimal point or a decimal comma; NaN for any other text. No thousands separators."""
+    plain = texts.astype("str").str.replace(",", ".").str.replace("\N{MINUS SIGN}", "-")
+    numbers = plain.where(plain.str.fullmatch(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"))
+    return np.array(pa.array(numbers).cast(pa.float64()), dtype=float)
