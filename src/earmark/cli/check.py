@@ -1,0 +1,41 @@
+"""`earmark check`: read a study's config and inputs, and say what is there and all that is wrong."""
+
+from collections.abc import Callable, Iterator
+from contextlib import chdir
+from pathlib import Path
+
+import click
+
+from earmark.cli import check_clips, check_generate, check_range, check_ratings, check_replies
+from earmark.config.study import Study
+from earmark.errors import UserError
+from earmark.plan.study import load_study
+from earmark.store import check_store
+
+Check = Callable[[Study], Iterator[str | UserError]]
+
+CHECKS: list[Check] = [
+    check_replies.check,
+    check_ratings.check,
+    check_generate.check,
+    check_clips.check,
+    check_range.check,
+]
+
+
+def check_study(folder: Path) -> None:
+    """Print what was found, then raise one `UserError` with every mistake."""
+    mistakes: list[UserError] = []
+    with chdir(folder):
+        study = load_study()
+        check_store()
+        for check in CHECKS:
+            for finding in check(study):
+                if isinstance(finding, UserError):
+                    mistakes.append(finding)
+                else:
+                    click.echo(finding)
+    if mistakes:
+        raise UserError("\n".join(dict.fromkeys(map(str, mistakes))))
+    has_work = study.ratings or study.clips
+    click.echo("Nothing is wrong." if has_work else "The config is valid, but names no analysis yet.")

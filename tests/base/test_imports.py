@@ -1,0 +1,47 @@
+"""What may import what, and that code digests see every import."""
+
+import ast
+import sys
+
+import pytest
+from support import ROOT, command
+
+from earmark.code_digest import PACKAGE, library_files
+
+MODULES = sorted(path for path in PACKAGE.rglob("*.py") if path.name != "__init__.py")
+ROOMS = ["audio", "ratings", "llm", "generation", "expressive_range", "report"]
+
+
+def imported_by(source):
+    names = set()
+    for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+    files = (PACKAGE.parent / f"{name.replace('.', '/')}.py" for name in names if name.startswith("earmark."))
+    return {file for file in files if file.is_file()}
+
+
+def test_digests_follow_every_import_that_python_does():
+    for source in [*MODULES, *(ROOT / "scripts").glob("*.py")]:
+        assert imported_by(source) <= library_files(source), source
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_a_room_imports_only_itself_and_the_base(room):
+    others = {*ROOMS, "cli", "plan"} - {room}
+    for source in (PACKAGE / room).rglob("*.py"):
+        assert not {file.relative_to(PACKAGE).parts[0] for file in library_files(source)} & others, source
+
+
+def test_packages_import_nothing():
+    assert all(not ast.parse(path.read_text()).body for path in PACKAGE.rglob("__init__.py"))
+
+
+def test_planning_and_the_command_line_load_no_heavy_library():
+    modules = [f"earmark.plan.{path.stem}" for path in (PACKAGE / "plan").glob("[a-z]*.py")]
+    code = f"import sys, earmark.cli.main, {', '.join(modules)}; print(*sys.modules)"
+    assert not {"numpy", "pandas", "torch", "snakemake"} & set(
+        command(sys.executable, "-c", code).output.split()
+    )
