@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from earmark.generation.making import make_clips
+from earmark.generation.records import write_record
+from earmark.steps import log, step
+
+with step(snakemake.log[0]):
+    order = snakemake.params.job["order"]
+    made = make_clips(**order)
+    log.info("Made %d clips with '%s'.", made, order["name"])
+    write_record(Path(snakemake.output[0]), {"model": order["name"], "made": made, "recipe": order["recipe"]})

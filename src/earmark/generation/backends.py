@@ -1,0 +1,48 @@
+"""Each backend's adapter, and what it needs installed."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from earmark.generation.records import Recipe
+
+_EXTRA = "run `pip install '.[generate]'` in Earmark's folder"
+_OWN = "add `--sdm conda` to the run, which builds its environment"
+
+
+class Backend(NamedTuple):
+    module: str
+    environment: str
+    packages: tuple[str, ...] = ()
+    remedy: str = _EXTRA
+
+
+BACKENDS = {
+    "procedural": Backend("procedural", "generate"),
+    "python": Backend("own_function", "generate"),
+    "command": Backend("own_command", "generate", ("soundfile",)),
+    "diffusers": Backend("diffusion", "generate_hub", ("torch", "diffusers", "transformers", "torchsde")),
+    "transformers": Backend("musicgen", "generate_hub", ("torch", "transformers")),
+    "tangoflux": Backend(
+        "tango_flux",
+        "tangoflux",
+        ("tangoflux",),
+        f"{_OWN}. Its pinned torch conflicts with Earmark's, so do not install it beside Earmark",
+    ),
+    "ezaudio": Backend("ez_audio", "ezaudio", ("torch", "torchaudio", "diffusers", "alias_free_torch"), _OWN),
+}
+
+
+def ezaudio_clone(recipe: Recipe) -> Path:
+    """EzAudio has no package; envs/ezaudio.post-deploy.sh clones it into its environment."""
+    return Path(recipe.get("code", f"{sys.prefix}/share/EzAudio")).absolute()
+
+
+def install_advice(recipe: Recipe) -> str | None:
+    """What this Python lacks for a recipe and how to get it, or None. Imports none of the packages."""
+    backend = BACKENDS[recipe["backend"]]
+    lacking = [package for package in backend.packages if not find_spec(package)]
+    if recipe["backend"] == "ezaudio" and not ezaudio_clone(recipe).is_dir():
+        lacking.append("a clone of EzAudio")
+    return f"it needs {', '.join(lacking)}, which this Python lacks: {backend.remedy}." if lacking else None
