@@ -1,0 +1,126 @@
+"""Pitch through time, by CREPE (Kim, Salamon, Li & Bello 2018)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from numbers import Real
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+
+from earmark.audio.crepe_weights import published_weights
+from earmark.audio.decode import Samples, resample
+from earmark.config.pitch import CrepeModel, PitchSettings
+from earmark.errors import UserError
+from earmark.files import stamp
+
+SAMPLE_RATE = 16_000
+HOP = 160
+WINDOW = 1024
+# The centre of each of the network's 360 bins, in cents above 10 Hz.
+CENTS = 1997.3794084376191 + 20 * np.arange(360)
+# Enough frames to pay for reading the weights, few enough to stay in the processor's cache.
+BATCH = 96
+MIN_SAMPLE_RATE = 1000
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class PitchTrack:
+    times: NDArray[np.float64]
+    """The centre of each frame, in seconds."""
+    frequency: Floats
+    """Hz; NaN where unvoiced."""
+    confidence: Floats
+    """The highest activation, from 0 to 1; 0 under the silence gate."""
+    activation: Floats
+    """Frames × 360 bins, 20 cents apart from 31.7 Hz up; 0 under the silence gate."""
+
+
+def _checked(samples: ArrayLike, sample_rate: float) -> Samples:
+    if not isinstance(sample_rate, Real) or not MIN_SAMPLE_RATE <= sample_rate < np.inf:
+        raise UserError(f"sample_rate should be in Hz, {MIN_SAMPLE_RATE} or more, not {sample_rate!r}.")
+    array = np.asarray(samples)
+    if array.dtype.kind not in "fiu":
+        raise UserError("samples should be real numbers. To read a file, use earmark.audio.decode.read_clip.")
+    if not array.size:
+        raise UserError("samples is empty. Give at least one sample.")
+    if not array.ndim or array.size not in array.shape:
+        raise UserError(f"samples should be mono, but has shape {array.shape}. Average the channels first.")
+    peak = np.abs([float(array.min()), float(array.max())]).max()
+    if not np.isfinite(peak):
+        raise UserError("samples holds NaN or infinite values. Repair or cut out those parts first.")
+    return (array.ravel() / (float(peak) or 1.0)).astype(np.float32, copy=False)
+
+
+def centred_frames(samples: Samples) -> Floats:
+    """A view of 16 kHz samples as frames × 1,024, centred every 10 ms, with zeros past either end."""
+    return sliding_window_view(np.pad(samples, WINDOW // 2), WINDOW)[::HOP]
+
+
+def standardise(frames: Floats) -> Floats:
+    """Each frame with mean 0 and standard deviation 1, as the network was trained on."""
+    centred = frames - frames.mean(axis=1, keepdims=True, dtype=np.float64)
+    spread = np.maximum(centred.std(axis=1, keepdims=True, ddof=1), 1e-10)
+    return np.asarray(centred / spread, dtype=np.float32)
+
+
+def _batches(positions: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    return np.array_split(positions, -(-len(positions) // BATCH)) if len(positions) else []
+
+
+def above_gate(frames: Floats, *, silence_db: float | None) -> NDArray[np.intp]:
+    """Positions of the frames whose RMS about their mean is within `silence_db` of the loudest frame's."""
+    every = np.arange(len(frames))
+    if silence_db is None:
+        return every
+    level = np.concatenate([frames[batch].std(axis=1, dtype=np.float64) for batch in _batches(every)])
+    return every[level > level.max() * 10 ** (-silence_db / 20)]
+
+
+def decode_frequency(activation: Floats) -> Floats:
+    """Hz for each row of frames × 360: the activation-weighted mean in cents of 9 bins around the peak."""
+    near = activation.argmax(axis=1)[:, None] + np.arange(-4, 5)
+    bins = near.clip(0, len(CENTS) - 1)
+    weights = np.take_along_axis(activation, bins, axis=1).astype(np.float64) * (bins == near)
+    with np.errstate(invalid="ignore"):
+        cents = (weights * CENTS[bins]).sum(axis=1) / weights.sum(axis=1)
+    return np.asarray(10 * 2 ** (cents / 1200), dtype=np.float32)
+
+
+def voiced_only(frequency: Floats, confidence: Floats, *, min_confidence: float) -> Floats:
+    """`frequency` with NaN where the confidence is too low."""
+    return np.where(confidence >= min_confidence, frequency, np.float32("nan"))
+
+
+@lru_cache(maxsize=2)
+def _network(model: CrepeModel, weights: Path | None, _version: str) -> Callable[[Floats], Floats]:
+    # torch takes seconds to import, and silent or cached clips do without it.
+    from earmark.audio.crepe import Crepe, read_weights
+
+    return Crepe(read_weights(weights or published_weights(model), model))
+
+
+def track_pitch(samples: ArrayLike, *, sample_rate: int, settings: PitchSettings | None = None) -> PitchTrack:
+    """The pitch of mono `samples`, at any scale and sample rate, in one frame per 10 ms.
+
+    Frame i is the 64 ms around i × 10 ms, at 16 kHz. It is unvoiced when it is under the silence gate or its
+    confidence is under the threshold. Otherwise its pitch, from 32 to 2,006 Hz, is the weighted mean of the
+    network's activation around the peak. The published weights are fetched on first use.
+
+    Kim, Salamon, Li & Bello (2018), CREPE: A Convolutional Representation for Pitch Estimation, ICASSP.
+    """
+    settings = settings or PitchSettings()
+    audio = resample(_checked(samples, sample_rate), sample_rate=sample_rate, target=SAMPLE_RATE)
+    frames = centred_frames(audio)
+    activation = np.zeros((len(frames), len(CENTS)), dtype=np.float32)
+    weights = Path(settings.weights).absolute() if settings.weights else None
+    version = str(stamp(weights)) if weights else "published"
+    for batch in _batches(above_gate(frames, silence_db=settings.silence_db)):
+        activation[batch] = _network(settings.model, weights, version)(standardise(frames[batch]))
+    confidence = activation.max(axis=1)
+    frequency = voiced_only(decode_frequency(activation), confidence, min_confidence=settings.min_confidence)
+    return PitchTrack(np.arange(len(frames)) * HOP / SAMPLE_RATE, frequency, confidence, activation)

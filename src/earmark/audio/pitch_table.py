@@ -1,0 +1,34 @@
+"""The pitch tracks of a catalogue's clips, through the per-clip cache."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from earmark.audio.cache import Measurement, measure_clips
+from earmark.audio.decode import read_clip
+from earmark.audio.pitch import track_pitch, voiced_only
+from earmark.config.pitch import PitchSettings
+from earmark.files import file_digest
+
+SCHEMA = pa.schema(
+    {"clip": pa.string(), "frequency": pa.list_(pa.float32()), "confidence": pa.list_(pa.float32())}
+)
+
+
+def pitch_table(clips: pd.DataFrame, *, settings: PitchSettings) -> pa.Table:
+    """One row for each `ok` clip: its frequency (NaN where unvoiced) and confidence every 10 ms."""
+    # The threshold is applied after the cache, so that trying another one measures nothing.
+    unthresholded = settings.model_copy(update={"min_confidence": 0.0})
+    key = unthresholded.model_dump() | {"weights": settings.weights and file_digest(Path(settings.weights))}
+
+    def measure(file: Path) -> Measurement:
+        clip = read_clip(file)
+        track = track_pitch(clip.samples, sample_rate=clip.sample_rate, settings=unthresholded)
+        return {"frequency": track.frequency, "confidence": track.confidence}
+
+    rows = [
+        {"clip": clip, **track, "frequency": voiced_only(**track, min_confidence=settings.min_confidence)}
+        for clip, track in measure_clips(clips, measure, kind="pitch", module=__name__, settings=key)
+    ]
+    return pa.Table.from_pylist(rows, schema=SCHEMA)
