@@ -8,14 +8,15 @@ from typing import NamedTuple
 from earmark.generation.records import Recipe
 
 _EXTRA = "run `pip install '.[generate]'` in Earmark's folder"
-_OWN = "add `--sdm conda` to the run, which builds its environment"
+_OWN = "add `--sdm conda` to the run, which installs that apart from Earmark's own packages"
 
 
 class Backend(NamedTuple):
     module: str
     environment: str
     packages: tuple[str, ...] = ()
-    remedy: str = _EXTRA
+    isolated: bool = False
+    """Whether its packages conflict with Earmark's own."""
 
 
 BACKENDS = {
@@ -24,13 +25,8 @@ BACKENDS = {
     "command": Backend("own_command", "generate", ("soundfile",)),
     "diffusers": Backend("diffusion", "generate_hub", ("torch", "diffusers", "transformers", "torchsde")),
     "transformers": Backend("musicgen", "generate_hub", ("torch", "transformers")),
-    "tangoflux": Backend(
-        "tango_flux",
-        "tangoflux",
-        ("tangoflux",),
-        f"{_OWN}. Its pinned torch conflicts with Earmark's, so do not install it beside Earmark",
-    ),
-    "ezaudio": Backend("ez_audio", "ezaudio", ("torch", "torchaudio", "diffusers", "alias_free_torch"), _OWN),
+    "tangoflux": Backend("tango_flux", "tangoflux", ("tangoflux",), isolated=True),
+    "ezaudio": Backend("ez_audio", "ezaudio", ("torchaudio", "diffusers", "alias_free_torch"), isolated=True),
 }
 
 
@@ -45,4 +41,5 @@ def install_advice(recipe: Recipe) -> str | None:
     lacking = [package for package in backend.packages if not find_spec(package)]
     if recipe["backend"] == "ezaudio" and not ezaudio_clone(recipe).is_dir():
         lacking.append("a clone of EzAudio")
-    return f"it needs {', '.join(lacking)}, which this Python lacks: {backend.remedy}." if lacking else None
+    remedy = _OWN if backend.isolated else _EXTRA
+    return f"it needs {', '.join(lacking)}, which this Python lacks: {remedy}." if lacking else None

@@ -1,12 +1,13 @@
-"""What every adapter gives back."""
+"""What all adapters share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.errors import UserError
+from earmark.errors import UserError, suggest
+from earmark.generation.records import Recipe
 
 MAX_CHANNELS = 16
 
@@ -39,3 +40,11 @@ def as_sound(samples: Any, sample_rate: Any) -> Sound:
             "then a whole number of hertz."
         )
     return Sound(np.ascontiguousarray(array, dtype=np.float32), int(sample_rate))
+
+
+def checked_options(recipe: Recipe, known: Collection[str]) -> dict[str, Any]:
+    """A recipe's options, refusing those that a library would ignore or fail on once it is loaded."""
+    options = dict(recipe.get("options", {}))
+    if unknown := min(options.keys() - known, default=None):
+        raise UserError(f"unknown option '{unknown}'. {suggest(unknown, sorted(known))}")
+    return options

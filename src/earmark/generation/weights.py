@@ -12,8 +12,8 @@ from earmark.generation.records import Recipe, recipe_folder
 
 log = logging.getLogger(__name__)
 
-# A small file of each kind of repository, fetched to learn the commit.
-_INDEX = {"diffusers": "model_index.json", "ezaudio": "README.md"}
+# A file that the adapter needs anyway, fetched first to learn the commit.
+_INDEX = {"diffusers": "model_index.json", "ezaudio": "ckpts/vae/1m.pt"}
 
 
 class Weights(NamedTuple):
@@ -65,4 +65,4 @@ def locate_weights(recipe: Recipe) -> Weights:
             _INDEX.get(recipe["backend"], "config.json")
         )
     # The hub's cache keeps files in snapshots/COMMIT/.
-    return Weights(source, Path(index).parent.name)
+    return Weights(source, Path(index).as_posix().rpartition("/snapshots/")[2].partition("/")[0])

@@ -61,7 +61,8 @@ def tracked_paths(model: Generator) -> list[str]:
         on_hub = _HUB_NAME.fullmatch(model.model) and not Path(model.model).exists()
         paths = [] if on_hub else [model.model]
     if isinstance(model, EzAudioModel) and model.code:
-        paths += [f"{model.code}/api", f"{model.code}/src", *map(str, Path(model.code).glob("ckpts/*.yml"))]
+        settings = ["ckpts/ezaudio-xl.yml", "ckpts/ezaudio-l.yml", "ckpts/vae/config.json"]
+        paths += [f"{model.code}/{part}" for part in ["api", "src", *settings]]
     return sorted({str(Path(path)) for path in [*paths, *model.depends_on]} - set(model.untracked))
 
 

@@ -1,0 +1,39 @@
+"""EzAudio (Hai et al. 2024), which has no package and is imported from a clone."""
+
+import contextlib
+import importlib
+import shutil
+import sys
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from earmark.generation.backends import ezaudio_clone
+from earmark.generation.records import Recipe
+from earmark.generation.sound import Sampler, Sound, as_sound
+from earmark.generation.weights import Weights, loading
+
+
+def load(recipe: Recipe, weights: Weights, device: str) -> Sampler:
+    clone, duration, options = ezaudio_clone(recipe), recipe["duration"], dict(recipe["options"])
+    size = options.pop("size")
+    sys.path.insert(0, str(clone))
+    with loading(weights.source), TemporaryDirectory() as scratch:
+        # Given paths, it skips its own download, which knows no revision and keeps a half-fetched file.
+        network = weights.file(f"ckpts/s3/ezaudio_{size}.pt")
+        # It wants the clone's description of the autoencoder beside the autoencoder's weights.
+        (vae := Path(scratch, "vae.pt")).symlink_to(weights.file("ckpts/vae/1m.pt"))
+        shutil.copy(clone / "ckpts/vae/config.json", scratch)
+        with contextlib.chdir(clone):
+            api = importlib.import_module("api.ezaudio")
+            model = api.EzAudio(size, ckpt_path=network, vae_path=str(vae), device=device)
+
+    def sample(prompt: str, seeds: Sequence[int]) -> list[Sound]:
+        # It takes whole seconds only.
+        made = (
+            model.generate_audio(prompt, length=ceil(duration), random_seed=seed, **options) for seed in seeds
+        )
+        return [as_sound(audio[: round(duration * rate)], rate) for rate, audio in made]
+
+    return sample

@@ -1,0 +1,49 @@
+"""The user's program as a generator: one run for each clip, with no shell."""
+
+import logging
+import re
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import soundfile
+
+from earmark.errors import UserError
+from earmark.generation.records import Recipe
+from earmark.generation.sound import Sampler, Sound
+
+log = logging.getLogger(__name__)
+
+_PLACEHOLDER = re.compile(r"\{(prompt|seed|duration|output)\}")
+
+
+def _run(recipe: Recipe, prompt: str, seed: int, output: Path) -> None:
+    values = {
+        "prompt": prompt,
+        "seed": str(seed),
+        "duration": f"{recipe['duration']:g}",
+        "output": str(output),
+    }
+    # In one pass, so that `{output}` inside a prompt stays text.
+    command = [_PLACEHOLDER.sub(lambda found: values[found[1]], argument) for argument in recipe["command"]]
+    try:
+        done = subprocess.run(command, input=prompt, capture_output=True, encoding="utf-8", errors="replace")
+    except (OSError, ValueError) as error:
+        raise UserError(f"'{command[0]}' could not be started ({error}). Check the command.") from None
+    if done.returncode or not output.is_file():
+        log.info("%s%s", done.stdout, done.stderr)
+        fault = f"ended with status {done.returncode}" if done.returncode else "wrote no file at {output}"
+        last_words = " | ".join((done.stderr or done.stdout).strip().splitlines()[-3:])[-500:]
+        raise UserError(f"'{command[0]}' {fault}. It said: {last_words or '(nothing)'}")
+
+
+def load(recipe: Recipe) -> Sampler:
+    def one(prompt: str, seed: int) -> Sound:
+        with TemporaryDirectory() as scratch:
+            _run(recipe, prompt, seed, output := Path(scratch, "clip.wav"))
+            try:
+                return Sound(*soundfile.read(output, dtype="float32", always_2d=True))
+            except soundfile.LibsndfileError as error:
+                raise UserError(f"its output is not audio ({error.error_string}) Write a WAV file.") from None
+
+    return lambda prompt, seeds: [one(prompt, seed) for seed in seeds]
