@@ -1,7 +1,49 @@
-"""Settings."""
+"""An expressive-range analysis."""
 
-from earmark.config.base import Settings
+from typing import Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from earmark.config.base import Name, Settings, UserPath
+from earmark.config.features import FeatureSettings
+from earmark.config.pitch import PitchSettings
+from earmark.config.range_statistics import RangeStatistics
 
 
-class RangeAnalysis(Settings):
-    clips: str
+class Embedding(Settings):
+    file: UserPath = Field(
+        description="A table with a `clip` column and one column per dimension, or an .npz keyed by clip."
+    )
+    reference: UserPath | None = Field(None, description="The same for the real recordings.")
+
+
+class RangeAnalysis(RangeStatistics):
+    clips: str = Field(description="The clip set to analyse.")
+    reference: str | None = Field(None, description="A clip set of real recordings to compare with.")
+    embeddings: dict[Name, Embedding] = Field(
+        {}, description="Your own embeddings, each a further attribute; a path alone is its `file`."
+    )
+    features: FeatureSettings = Field(
+        default_factory=FeatureSettings, description="How timbre and loudness are measured."
+    )
+    pitch: PitchSettings = Field(default_factory=PitchSettings, description="How pitch is tracked.")
+
+    @field_validator("embeddings", mode="before")
+    @classmethod
+    def _path_alone(cls, embeddings: Any) -> Any:
+        if not isinstance(embeddings, dict):
+            return embeddings
+        return {name: {"file": item} if isinstance(item, str) else item for name, item in embeddings.items()}
+
+    @model_validator(mode="after")
+    def _embeddings_fit(self) -> Self:
+        taken = {"timbre", "pitch", "loudness"}
+        for name, embedding in self.embeddings.items():
+            if name.casefold() in taken:
+                raise ValueError(f"embeddings.{name}: another attribute has this name. Choose a new one.")
+            if embedding.reference and not self.reference:
+                raise ValueError(
+                    f"embeddings.{name}.reference needs the real recordings. Name their set in 'reference'."
+                )
+            taken.add(name.casefold())
+        return self
