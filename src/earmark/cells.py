@@ -23,6 +23,10 @@ Mask = NDArray[np.bool_]
 _INSIGNIFICANT = re.compile(r"(?<!\d) | (?!\d)|[\0\u200b\ufeff]|(?<=\d)\.0+$")
 
 
+class MissingColumn(UserError):
+    """A table lacks a column that was asked for."""
+
+
 @lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
     """What is left of a name without its letter case and spacing. `007` stays apart from `7`."""
@@ -80,7 +84,7 @@ class Cells:
         alike = self._positions.get(fold(name), [])
         found = [position for position in alike if self.names[position] == name] or alike
         if not found:
-            raise UserError(f"{self.path} has no column '{name}'. {suggest(name, self.safe_names())}")
+            raise MissingColumn(f"{self.path} has no column '{name}'. {suggest(name, self.safe_names())}")
         if len(found) > 1:
             numbers = " and ".join(str(position + 1) for position in found)
             raise UserError(f"{self.path}: columns {numbers} are all called '{name}'. Rename all but one.")

@@ -189,7 +189,7 @@ def _read_workbook(path: Path, expect: Collection[str], sheet: str | None) -> Ce
 
 
 def _read_parquet(path: Path) -> Cells:
-    import pyarrow.parquet
+    from pyarrow.parquet import ParquetFile
 
     def as_text(column: pa.ChunkedArray) -> pa.Array:
         if pa.types.is_nested(column.type) or "binary" in str(column.type):
@@ -197,7 +197,7 @@ def _read_parquet(path: Path) -> Cells:
         return column.cast(pa.string()).combine_chunks()
 
     try:
-        table = pyarrow.parquet.ParquetFile(path).read()
+        table = ParquetFile(path).read()
         return _from_columns(path, table.column_names, list(map(as_text, table.columns)))
     except pa.ArrowException as error:
         raise UserError(f"{path} is not a readable Parquet file ({error}). Export it again.") from None

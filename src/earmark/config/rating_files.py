@@ -104,6 +104,9 @@ class FileGroup(Settings):
         description="Columns of JSON objects. The key `warm` in `response` becomes a column `response.warm`.",
     )
     rename: Renaming = Field(default_factory=Renaming, description="Names to use in place of the file's.")
+    match_case: bool = Field(
+        False, description="Tell names apart by letter case and spacing, as for the intervals M3 and m3."
+    )
     allow_incomplete: bool = Field(
         False,
         description="Accept rows that end before their last rating and, in a glob, files that lack columns, "

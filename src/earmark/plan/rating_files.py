@@ -1,0 +1,35 @@
+"""What the job that reads an analysis's ratings depends on."""
+
+from typing import Any
+
+from earmark.config.ratings import RatingsAnalysis
+from earmark.files import stamp
+from earmark.globs import matching_files
+from earmark.llm.questionnaire import load_questionnaire
+
+
+def rating_inputs(name: str, analysis: RatingsAnalysis) -> dict[str, Any]:
+    files = [str(path) for group in analysis.file_groups.values() for path in matching_files(group.file)]
+    inputs: dict[str, Any] = {"files": files}
+    if len(analysis.file_groups) < len(analysis.groups):
+        inputs |= {
+            key: f"results/ratings/{name}/data/{key}.parquet" for key in ("reply_ratings", "reply_groups")
+        }
+    return inputs
+
+
+def reading_settings(analysis: RatingsAnalysis) -> dict[str, Any]:
+    """Only what changes the ratings that are read; the statistics' settings stay out."""
+    files = [path for group in analysis.file_groups.values() for path in matching_files(group.file)]
+    settings = {
+        "order": list(analysis.groups),
+        "groups": analysis.file_groups,
+        "reference": analysis.reference,
+        "range": analysis.range,
+        "stamps": {str(path): stamp(path) for path in files},
+        "questionnaire": None,
+    }
+    if analysis.questionnaire:
+        asked = load_questionnaire(analysis.questionnaire)
+        settings["questionnaire"] = {"range": asked.range, "stimulus": asked.stimuli, "scale": asked.scales}
+    return settings

@@ -1,0 +1,191 @@
+"""One group's ratings, from its files to a tidy table."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from earmark.cells import Codes, fold
+from earmark.config.rating_files import FileGroup
+from earmark.errors import UserError, suggest
+from earmark.ratings.reading.answers import Answers
+from earmark.ratings.reading.names import counted, listed
+
+ROLES = ("rater", "stimulus", "scale")
+_SUMMARIES = {"total", "sum", "mean", "average", "median"}
+
+
+@dataclass
+class GroupRatings:
+    ratings: pd.DataFrame
+    """rater, stimulus and scale (categories) and rating; one row per cell. Means have no raters."""
+    subgroups: dict[str, str] = field(default_factory=dict)
+    """Each rater's subgroup, where it is known."""
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    """What, and why."""
+    notes: list[str] = field(default_factory=list)
+    """What was changed on the way."""
+
+    def names(self, role: str) -> list[str]:
+        return list(self.ratings[role].cat.categories)
+
+    def describe(self) -> str:
+        raters, stimuli, scales = (len(self.names(role)) for role in ROLES)
+        what = f"{counted(len(self.ratings), 'rating')} by {counted(raters, 'rater')}"
+        what = what if raters else counted(len(self.ratings), "mean rating")
+        empty = max(raters, 1) * stimuli * scales - len(self.ratings)
+        gaps = f" ({counted(empty, 'cell')} empty)" if empty else ""
+        return f"{what}, of {counted(stimuli, 'stimulus')} on {counted(scales, 'scale')}{gaps}"
+
+
+def _screen_raters(answers: Answers) -> tuple[pd.DataFrame, list[tuple[str, str]]]:
+    """The answers of the raters who pass every check, and who was left out."""
+    table, names, left_out = answers.table, answers.names["rater"], []
+    keys = pd.Series(list(map(names.key, names.spellings)), dtype="str")
+    spellings = pd.Series(list(names.spellings), dtype="str")
+
+    def same_as(numbers: set[int] | Codes) -> "pd.Series[bool]":
+        return keys.isin(keys[keys.index.isin(list(numbers))])
+
+    def leave_out(raters: "pd.Series[bool]", reason: str) -> None:
+        if lost := spellings[raters & ~keys.duplicated()].to_list():
+            left_out.append((counted(len(lost), "rater"), f"{reason}: {listed(lost)}."))
+
+    active = same_as(pd.unique(table["rater"]))
+    leave_out(~active, "No rating was given, or none passed the filters")
+    for check, passed, failed in zip(answers.group.checks, answers.passed, answers.failed, strict=True):
+        lost = active & (same_as(failed) | ~same_as(passed))
+        leave_out(lost, f"Failed or skipped the attention check in '{check.column}'")
+        active &= ~lost
+        table = table[active.to_numpy()[table["rater"]]]
+    return table, left_out
+
+
+def _repeat_error(answers: Answers, first: pd.Series, second: pd.Series) -> UserError:
+    spelled = [
+        [list(answers.names[role].spellings)[int(row[role])] for role in ROLES] for row in (first, second)
+    ]
+    places = [answers.place(int(row["file"]), int(row["line"])) for row in (first, second)]
+    rater, stimulus, scale = spelled[1]
+    who = f" by '{rater}'" if answers.has_raters else ""
+    remedy = "Remove one or, if trials were repeated, set 'repeats' to mean, first or last."
+    if alike := [pair for pair in zip(*spelled, strict=True) if pair[0] != pair[1]]:
+        remedy = (
+            f"If {listed(alike[0])} are different things, set match_case: true; if not, spell them alike."
+        )
+    elif not answers.has_raters:
+        remedy = f"With no column 'rater' these are means; name it, as in columns: {{rater: NAME}}. {remedy}"
+    elif len(answers.names["scale"].spellings) == 1:
+        remedy += " If a column names the scales, give it, as in columns: {scale: NAME}."
+    return UserError(
+        f"{places[1]}: '{stimulus}' is rated {second['rating']:g} on '{scale}'{who}, "
+        f"but was already rated {first['rating']:g} at {places[0]}. {remedy}"
+    )
+
+
+def _one_per_cell(answers: Answers, table: pd.DataFrame, cells: Codes) -> tuple[Codes, np.ndarray]:
+    """A row of `table` for each distinct cell, in the cells' order, and the cell's rating."""
+    order = np.argsort(cells)
+    if not (repeated := np.diff(cells[order]) == 0).any():
+        return order, table["rating"].to_numpy()[order]
+    order = np.argsort(cells, kind="stable")
+    refused = repeated
+    if answers.group.repeats != "refuse":
+        # `M3` and `m3` from one rater are more likely two stimuli than a repeat.
+        refused = repeated & np.diff(table[list(ROLES)].to_numpy()[order], axis=0).any(axis=1)
+    if (clashes := np.flatnonzero(refused)).size:
+        clash = clashes[order[clashes + 1].argmin()]
+        raise _repeat_error(answers, table.iloc[order[clash]], table.iloc[order[clash + 1]])
+    return order[np.r_[True, ~repeated]], table["rating"].groupby(cells).agg(answers.group.repeats).to_numpy()
+
+
+def _subgroups(answers: Answers, places: Codes, raters: list[str]) -> dict[str, str]:
+    numbers = np.array([subgroup for _, subgroup in answers.subgroups], dtype=int)
+    subgroup_places, names = answers.names["subgroup"].merged(numbers)
+    found: dict[int, str] = {}
+    for (rater, subgroup), place in answers.subgroups.items():
+        name = names[subgroup_places[subgroup]]
+        if rater >= 0 and places[rater] >= 0 and found.setdefault(places[rater], name) != name:
+            raise UserError(
+                f"{place}: '{raters[places[rater]]}' is in subgroup '{name}', but earlier in "
+                f"'{found[places[rater]]}'. Choose a column that describes raters, or correct the row."
+            )
+    return {raters[rater]: name for rater, name in sorted(found.items())}
+
+
+def _refuse_summaries(answers: Answers, table: pd.DataFrame) -> None:
+    role = "rater" if answers.has_raters else "stimulus"
+    for name, number in answers.names[role].spellings.items():
+        if fold(name).rstrip(":s") in _SUMMARIES and len(rows := table[table[role] == number]):
+            raise UserError(
+                f"{answers.place(rows['file'].iloc[0], rows['line'].iloc[0])}: '{name}' looks like a summary "
+                f"of the other rows, not a {role}. Leave it out with 'drop', or give it another name."
+            )
+
+
+def _turn_round(read: GroupRatings, answers: Answers) -> None:
+    group, scales = answers.group, read.names("scale")
+    by_key = {answers.key(scale): scale for scale in scales}
+    by_key |= {
+        answers.key(old): by_key.get(answers.key(new), "") for old, new in group.rename.scales.items()
+    } | by_key
+    for name in group.reversed:
+        if not by_key.get(answers.key(name)):
+            raise UserError(f"{group.file} has no scale '{name}' to reverse. {suggest(name, scales)}")
+    if turned := [by_key[answers.key(name)] for name in group.reversed]:
+        rows = read.ratings["scale"].isin(turned)
+        read.ratings.loc[rows, "rating"] = sum(answers.ends) - read.ratings.loc[rows, "rating"]
+        read.notes.append(f"Reversed: {listed(turned, len(turned))}.")
+
+
+def read_group(group: FileGroup, *, range: tuple[float, float]) -> GroupRatings:
+    """Read and check a group's files. Whatever the layout, the same ratings give the same table.
+
+    Rows are sorted by rater, stimulus and scale. Names that differ only in letter case or spacing take
+    their commonest spelling. Raises `UserError`, with file and line, for anything that would need a guess.
+    """
+    answers = Answers(group, range)
+    table, left_out = _screen_raters(answers)
+    left_out += [
+        (counted(count, "answer"), f"{reason.capitalize()[0]}{reason[1:]}.")
+        for reason, count in answers.skipped.items()
+        if count
+    ]
+    if answers.incomplete:
+        left_out.append(
+            (counted(len(answers.incomplete), "file"), f"Columns are missing: {listed(answers.incomplete)}.")
+        )
+    if table.empty:
+        causes = "".join(f" Left out: {what}. {why}" for what, why in left_out)
+        raise UserError(
+            f"{group.file} has no ratings to read.{causes} Check the file and the group's settings."
+        )
+    if not answers.has_raters and (group.checks or group.columns.subgroup):
+        raise UserError(f"{group.file}: checks and subgroups need raters. Add columns: {{rater: NAME}}.")
+    _refuse_summaries(answers, table)
+    places, names, codes = {}, {}, {}
+    for role in ROLES:
+        places[role], names[role] = answers.names[role].merged(table[role].to_numpy())
+        codes[role] = places[role][table[role].to_numpy()]
+    cells = (codes["rater"] * len(names["stimulus"]) + codes["stimulus"]) * len(names["scale"]) + codes[
+        "scale"
+    ]
+    rows, ratings = _one_per_cell(answers, table, cells)
+    columns = {
+        role: pd.Categorical.from_codes(codes[role][rows], pd.Index(names[role], dtype="str"))
+        for role in ROLES
+    }
+    if not answers.has_raters:
+        columns["rater"] = columns["rater"].remove_categories(names["rater"])
+    subgroups = _subgroups(answers, places["rater"], names["rater"])
+    read = GroupRatings(pd.DataFrame(columns | {"rating": ratings}), subgroups, left_out)
+    if repeats := len(table) - len(rows):
+        read.notes.append(
+            f"{counted(repeats, 'repeated trial')}: the {group.repeats} rating of each cell was used."
+        )
+    for role in ROLES:
+        spellings = zip(answers.names[role].spellings, places[role].tolist(), strict=True)
+        if others := [name for name, place in spellings if place >= 0 and name != names[role][place]]:
+            read.notes.append(f"Taken as other spellings of a {role}: {listed(others)}.")
+    _turn_round(read, answers)
+    return read

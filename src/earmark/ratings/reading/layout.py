@@ -1,0 +1,88 @@
+"""Every layout comes down to a list of columns of ratings, each with its source of stimulus and scale."""
+
+import re
+from typing import NamedTuple
+
+from earmark.cells import Cells, MissingColumn
+from earmark.config.rating_files import FileGroup
+from earmark.errors import suggest
+from earmark.ratings.reading.names import listed
+
+Source = str | tuple[str, ...]
+"""A name that holds for a whole column, or the columns that give it row by row."""
+
+
+class RatingColumn(NamedTuple):
+    position: int
+    stimulus: Source
+    scale: Source
+
+
+def expected_columns(group: FileGroup) -> list[str]:
+    """The names that mark the header among the rows above the data."""
+    columns = group.columns
+    named = [
+        *(columns.rater or ["rater"]),
+        *(columns.stimulus or ["stimulus"]),
+        *(columns.scale or ["scale"]),
+    ]
+    return [*named, columns.rating, *columns.subgroup, *group.scales, *group.keep, *group.drop]
+
+
+def _required(cells: Cells, role: str, columns: list[str], remedy: str = "") -> tuple[str, ...]:
+    for name in columns:
+        if not cells.has(name):
+            raise MissingColumn(
+                f"{cells.path} has no column '{name}'. {suggest(name, cells.safe_names())} "
+                f"Name the right one in the group, as in columns: {{{role}: NAME}}{remedy}."
+            )
+    return tuple(columns)
+
+
+def _scale_source(cells: Cells, group: FileGroup, columns: list[str], otherwise: str) -> Source:
+    if columns:
+        return _required(cells, "scale", columns)
+    return group.scale or (("scale",) if cells.has("scale") else otherwise)
+
+
+def _wide_columns(cells: Cells, group: FileGroup, pattern: re.Pattern[str]) -> list[RatingColumn]:
+    def filled_in(templates: list[str], parts: dict[str, str]) -> list[str]:
+        return [re.sub(r"\{(\w+)\}", lambda key: parts.get(key[1], key[0]), name) for name in templates]
+
+    found = []
+    for position, name in enumerate(cells.names):
+        if match := pattern.fullmatch(name):
+            parts = match.groupdict("")
+            stimulus: Source = parts.get("stimulus", "")
+            if group.columns.stimulus or "stimulus" not in parts:
+                stimulus = _required(
+                    cells, "stimulus", filled_in(group.columns.stimulus or ["stimulus"], parts)
+                )
+            scale: Source = parts.get("scale", "")
+            if group.columns.scale or not scale:
+                scale = _scale_source(cells, group, filled_in(group.columns.scale, parts), "rating")
+            found.append(RatingColumn(position, stimulus, scale))
+    if not found:
+        raise MissingColumn(
+            f"{cells.path}: no column's whole name matches wide: '{group.wide}'. "
+            f"Fit the pattern to the names, which are {listed(cells.safe_names(), 40)}."
+        )
+    return found
+
+
+def rating_columns(cells: Cells, group: FileGroup) -> list[RatingColumn]:
+    if group.wide:
+        return _wide_columns(cells, group, re.compile(group.wide, re.IGNORECASE))
+    columns = group.columns
+    stimulus = _required(cells, "stimulus", columns.stimulus or ["stimulus"], ", or set 'wide'")
+    is_long = cells.has(columns.rating) and (columns.scale or cells.has("scale"))
+    if group.scales and not is_long:
+        return [RatingColumn(cells.position(name), stimulus, name) for name in dict.fromkeys(group.scales)]
+    _required(cells, "rating", [columns.rating], ", or list the columns of ratings under 'scales'")
+    scale = _scale_source(cells, group, columns.scale, columns.rating)
+    return [RatingColumn(cells.position(columns.rating), stimulus, scale)]
+
+
+def rater_columns(cells: Cells, group: FileGroup) -> tuple[str, ...]:
+    default = ["rater"] if cells.has("rater") and not group.means else []
+    return _required(cells, "rater", group.columns.rater or default)

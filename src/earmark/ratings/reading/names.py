@@ -1,0 +1,86 @@
+"""Names of raters, stimuli and scales: one spelling each, in an order that no layout changes."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from earmark.cells import Codes, fold
+from earmark.config.rating_files import FileGroup
+
+Key = Callable[[str], str]
+"""Two names are the same if their keys are."""
+
+UNNAMED = -1
+UNWANTED = -2
+
+_DIGITS = re.compile(r"[0-9]+")
+
+
+def tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.replace("\0", "").split()))
+
+
+def name_key(*groups: FileGroup) -> Key:
+    return tidy if any(group.match_case for group in groups) else fold
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """Alphabetical, with 2 before 10."""
+    return sorted(names, key=lambda name: (_DIGITS.sub(lambda run: run[0].zfill(20), name.casefold()), name))
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"'{name}'" for name in names[:most]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else 'stimuli' if noun == 'stimulus' else noun + 's'}"
+
+
+class Names:
+    """Numbers each spelling of a name across a group's files."""
+
+    def __init__(
+        self,
+        key: Key,
+        *,
+        rename: Mapping[str, str] | None = None,
+        pattern: str | None = None,
+        only: Iterable[str] = (),
+    ) -> None:
+        self.key = key
+        self.spellings: dict[str, int] = {}
+        self._rename = {key(old): new for old, new in (rename or {}).items()}
+        self._pattern = re.compile(pattern, re.IGNORECASE | re.DOTALL) if pattern else None
+        self._only = set(map(key, only))
+
+    def number(self, text: str) -> int:
+        """A name's number, UNNAMED for an empty one, or UNWANTED for one that the settings leave out."""
+        if self._pattern and text:
+            if not (match := self._pattern.fullmatch(text)):
+                return UNWANTED
+            text = match[1 if self._pattern.groups else 0] or ""
+        name = tidy(self._rename.get(self.key(text), text) if self._rename else text)
+        if not name:
+            return UNNAMED
+        if self._only and self._only.isdisjoint([self.key(text), self.key(name)]):
+            return UNWANTED
+        return self.spellings.setdefault(name, len(self.spellings))
+
+    def numbers(self, positions: Codes, texts: Sequence[str]) -> Codes:
+        return np.array([self.number(text) for text in texts], dtype=np.int32)[positions]
+
+    def merged(self, numbers: Codes) -> tuple[Codes, list[str]]:
+        """The names in `numbers`, each in its commonest spelling, and every spelling's place among them."""
+        spellings = list(self.spellings)
+        counts = np.bincount(numbers, minlength=len(spellings))
+        keys = list(map(self.key, spellings))
+        commonest: dict[str, str] = {}
+        for number in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
+            commonest.setdefault(keys[number], spellings[number])
+        names = in_order(commonest.values())
+        place = {name: position for position, name in enumerate(names)}
+        return np.array([place.get(commonest.get(key, ""), UNNAMED) for key in keys], dtype=np.int64), names

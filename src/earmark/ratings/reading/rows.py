@@ -1,0 +1,97 @@
+"""Which rows of an export are answers, and what they say."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from earmark.cells import Cells, Codes, Mask, encode, fold
+from earmark.config.rating_files import Between
+from earmark.ratings.reading.names import Key
+from earmark.tables import to_numbers
+
+
+def is_qualtrics(cells: Cells) -> bool:
+    return cells.has("ResponseId") and cells.has("StartDate")
+
+
+def without_extra_headers(cells: Cells) -> Cells:
+    """Qualtrics puts question texts under the header, and import ids too except in workbooks."""
+    top = [cells.texts.take(cells.codes[:, row]).to_pylist() for row in range(min(len(cells), 2))]
+    for row, texts in enumerate(top):
+        if any(re.match(r"""\{ *["']ImportId""", text) for text in texts):
+            return cells.select(slice(row + 1, None))
+    if top and is_qualtrics(cells) and re.fullmatch(r"\D+", top[0][cells.position("StartDate")]):
+        return cells.select(slice(1, None))
+    return cells
+
+
+def _json_object(text: str) -> dict[str, str]:
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return (
+        {key: "" if value is None else str(value) for key, value in parsed.items()}
+        if isinstance(parsed, dict)
+        else {}
+    )
+
+
+def unpacked(cells: Cells, column: str) -> Cells:
+    """With a column `COLUMN.KEY` for each key of the JSON objects in a column, as jsPsych's surveys write."""
+    positions, texts = cells.distinct(cells.codes[cells.position(column)])
+    objects = list(map(_json_object, texts))
+    keys = list(dict.fromkeys(key for found in objects for key in found))
+    if not keys:
+        return cells
+    codes, added = encode([pa.array([found.get(key) for found in objects], pa.string()) for key in keys])
+    return replace(
+        cells,
+        names=[*cells.names, *(f"{column}.{key}" for key in keys)],
+        codes=np.vstack([cells.codes, np.where(codes, codes + len(cells.texts), 0)[:, positions]]),
+        texts=pa.concat_arrays([cells.texts, added]),
+        widths=cells.widths + len(keys),
+    )
+
+
+def joined_text(cells: Cells, columns: Sequence[str]) -> tuple[Codes, list[str]]:
+    """Each row's position among the distinct texts of some columns. It is empty if any of them is."""
+    positions, texts = np.zeros(len(cells), dtype=np.intp), [""]
+    for index, column in enumerate(map(cells.position, columns)):
+        own_positions, own = cells.distinct(cells.codes[column])
+        if words := cells.value_labels.get(cells.names[column]):
+            # SPSS lets two codes share a label, and they would become one name.
+            own = [words.get(text, text) for text in own] if len(set(words.values())) == len(words) else own
+        if index == 0:
+            positions, texts = own_positions, own  # type: ignore[assignment]
+        else:
+            positions, pairs = pd.factorize(positions * len(own) + own_positions)
+            parts = [(texts[pair // len(own)], own[pair % len(own)]) for pair in pairs.tolist()]
+            texts = [" ".join(part) if all(part) else "" for part in parts]
+    return positions, texts
+
+
+def matches(cells: Cells, column: str, condition: Between | list[str], key: Key = fold) -> Mask:
+    """The rows in which a column meets a condition. SPSS's codes also match by their labels."""
+    position = cells.position(column)
+    positions, texts = cells.distinct(cells.codes[position])
+    if isinstance(condition, Between):
+        numbers = to_numbers(pd.Series(texts, dtype="str"))
+        low = -np.inf if condition.min is None else condition.min
+        high = np.inf if condition.max is None else condition.max
+        return ((numbers >= low) & (numbers <= high))[positions]
+    wanted, words = set(map(key, condition)), cells.value_labels.get(cells.names[position], {})
+    found = [key(text) in wanted or key(words.get(text, text)) in wanted for text in texts]
+    return np.array(found, dtype=bool)[positions]
+
+
+def matches_all(cells: Cells, conditions: Mapping[str, Between | list[str]], key: Key) -> Mask:
+    rows = np.ones(len(cells), dtype=bool)
+    for column, condition in conditions.items():
+        rows &= matches(cells, column, condition, key)
+    return rows

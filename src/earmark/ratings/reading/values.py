@@ -1,0 +1,59 @@
+"""Turn the text of answers into ratings."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from earmark.cells import Cells, Codes, fold
+from earmark.config.rating_files import FileGroup
+from earmark.errors import UserError, suggest
+from earmark.ratings.reading.names import listed
+from earmark.tables import to_numbers
+
+NO_ANSWER = ("NA", "N/A", "#N/A", "NaN", "null")
+
+
+def parse_ratings(
+    cells: Cells, codes: Codes, *, group: FileGroup, ends: tuple[float, float], place: Callable[[int], str]
+) -> NDArray[np.float64]:
+    """The rating in each of the cells with these codes, NaN for no answer. `place` says where one is."""
+    positions, used = pd.factorize(codes)
+    texts = pd.Series(pd.array(cells.texts.take(used), dtype="str"))
+    written = to_numbers(texts)
+    ratings, low, high = written.copy(), *ends
+    meanings = dict.fromkeys(NO_ANSWER, np.nan) | group.labels | dict.fromkeys(group.missing, np.nan)
+    if group.labels or group.missing:
+        for code, rating in zip(to_numbers(pd.Series(list(meanings))), meanings.values(), strict=True):
+            ratings[written == code] = rating
+    by_word = {fold(word): rating for word, rating in meanings.items()}
+
+    def refuse(wrong: list[int], problem: str) -> UserError:
+        at = np.flatnonzero(np.isin(positions, wrong))
+        others = [texts[index][:40] for index in wrong[1:]]
+        more = f" {len(at):,} cells are like this{f', also with {listed(others)}' if others else ''}."
+        return UserError(f"{place(at[0])}: '{texts[wrong[0]][:60]}' {problem}{more if len(at) > 1 else ''}")
+
+    words = np.flatnonzero(np.isnan(written))
+    unknown = [index for index, word in zip(words, texts[words], strict=True) if fold(word) not in by_word]
+    if unknown:
+        near = f" {suggest(texts[unknown[0]], group.labels)}" if group.labels else ""
+        raise refuse(
+            unknown,
+            f"is not a number or a known label.{near} Give it a number under 'labels', "
+            "or list it under 'missing' if it means no answer.",
+        )
+    ratings[words] = [by_word[fold(word)] for word in texts[words]]
+    if max(-low, high) >= 1000:
+        grouped = texts.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}") & (np.abs(written) * 1000 <= max(-low, high))
+        if grouped.any():
+            problem = "could have a decimal comma or a thousands separator. Use a point and no separator."
+            raise refuse(np.flatnonzero(grouped).tolist(), problem)
+    if outside := np.flatnonzero((ratings < low) | (ratings > high)).tolist():
+        raise refuse(
+            outside,
+            f"is outside the range {low:g} to {high:g}. Correct it or 'range'; or, if it is a code, "
+            "give its rating under 'labels' or list it under 'missing'.",
+        )
+    return ratings[positions]
