@@ -4,10 +4,10 @@ import av
 import numpy as np
 import pytest
 import soundfile
+from support import real_data
 
 from earmark.audio.decode import Clip, UnreadableClipError, check_header, read_clip, resample
 from earmark.audio.preview import write_preview
-from support import real_data
 
 
 def tone(rate=22_050, seconds=1.0, hertz=440, level=0.5):

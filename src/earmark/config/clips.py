@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from earmark.config.base import Settings, UserPath
+from earmark.config.generate import Generation
 
 
 class ClipSet(Settings):
@@ -13,7 +14,7 @@ class ClipSet(Settings):
         description="A folder of audio files (`MODEL/PROMPT/file`, `PROMPT/file` or flat), or a manifest "
         "with the column `path` and, if wanted, `model`, `prompt` and any others.",
     )
-    generate: None = Field(None, description="Make the clips, in place of reading `path`.")
+    generate: Generation | None = Field(None, description="Make the clips, in place of reading `path`.")
     synthetic: bool = Field(
         False, description="Mark the clips as made-up test data wherever the report shows them."
     )

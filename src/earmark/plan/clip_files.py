@@ -60,9 +60,12 @@ def manifest_clips(manifest: Path) -> list[ClipFile]:
     """A manifest's rows, in order. Paths are relative to it; a row that is repeated counts once."""
     from earmark.tables import read_table
 
-    table = read_table(manifest, expect=["path"])
-    labels = {name: name.casefold() for name in table if name.casefold() in ("model", "prompt")}
-    rows = table.rename(columns=labels).astype(object)
+    rows = read_table(manifest, expect=["path", "model", "prompt"]).astype(object)
+    if "path" not in rows:
+        raise UserError(
+            f"{manifest} has no column 'path', only: {', '.join(rows.columns)}. "
+            "Give that name to the column of audio files."
+        )
     first: dict[str, tuple[int, ClipFile]] = {}
     folder, columns = str(manifest.parent), list(rows.columns)
     for line, *cells in rows.where(rows.notna(), None).itertuples(name=None):

@@ -9,6 +9,7 @@ from earmark.config.study import Study
 from earmark.errors import UserError
 from earmark.files import stamp
 from earmark.plan.clip_files import ClipFile, clip_files
+from earmark.plan.generate import planned_clips, receipts
 
 NO_PROMPT = "(no prompt)"
 
@@ -29,7 +30,12 @@ class ListedClip(TypedDict):
 
 def list_clips(clip_set: ClipSet, name: str) -> list[ListedClip]:
     """A set's clips, in its source's order. Where the source names no model, the set's name stands in."""
-    if clip_set.path:
+    if clip_set.generate:
+        found = [
+            (ClipFile(made.clip, made.file, made.model, made.prompt, {}), made.synthetic)
+            for made in planned_clips(clip_set.generate)
+        ]
+    else:
         try:
             found = [(file, False) for file in clip_files(Path(str(clip_set.path)))]
         except UserError as mistake:
@@ -48,7 +54,7 @@ def list_clips(clip_set: ClipSet, name: str) -> list[ListedClip]:
 
 
 def shard_of(clip: str, *, clips: int) -> int:
-    """The shard of a clip's id in a set of that size, by linear hashing: a new shard splits only one other."""
+    """The shard of a clip's id in a set of that size, by linear hashing: a new shard splits just one."""
     count = min(max(-(-clips // CLIPS_PER_SHARD), MIN_SHARDS), MAX_SHARDS)
     slots = 1 << (count - 1).bit_length()
     slot = int.from_bytes(hashlib.sha256(clip.encode()).digest()[:4]) % slots
@@ -60,6 +66,7 @@ class _Plan(NamedTuple):
     """Held so that its `id` stays its own."""
     order: list[str]
     shards: dict[int, list[ListedClip]]
+    awaited: list[str]
 
 
 _plans: dict[tuple[int, str], _Plan] = {}
@@ -72,7 +79,9 @@ def _plan(study: Study, name: str) -> _Plan:
         by_shard: dict[int, list[ListedClip]] = {}
         for clip in sorted(clips, key=lambda clip: clip["clip"]):
             by_shard.setdefault(shard_of(clip["clip"], clips=len(clips)), []).append(clip)
-        _plans[key] = _Plan(study, [clip["clip"] for clip in clips], by_shard)
+        generation = study.clips[name].generate
+        waits_for = receipts(name, generation) if generation else []
+        _plans[key] = _Plan(study, [clip["clip"] for clip in clips], by_shard, waits_for)
     return _plans[key]
 
 
@@ -97,4 +106,4 @@ def shard_settings(study: Study, name: str, shard: int) -> dict[str, Any]:
 
 def awaited(study: Study, name: str) -> list[str]:
     """The outputs of other rules that must exist before a set's files do."""
-    return []
+    return _plan(study, name).awaited

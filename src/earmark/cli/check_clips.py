@@ -1,0 +1,60 @@
+"""What `earmark check` says about clip sets. It reads the files' headers and decodes nothing."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from earmark.config.clips import ClipSet
+from earmark.config.study import Study
+from earmark.errors import UserError
+from earmark.plan.clips import ListedClip, list_clips
+
+SHOWN = 10
+
+
+def _header_faults(clips: list[ListedClip]) -> Iterator[str]:
+    from earmark.audio.decode import UnreadableClipError, check_header
+
+    for clip in clips:
+        try:
+            check_header(Path(clip["file"]))
+        except UnreadableClipError as fault:
+            yield str(fault)
+
+
+def _names(kind: str, names: list[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    shown = ", ".join(f"'{name}'" for name in distinct[:3]) + (", …" if len(distinct) > 3 else "")
+    return f"{len(distinct):,} {kind}{'' if len(distinct) == 1 else 's'} ({shown})"
+
+
+def _check_set(name: str, clip_set: ClipSet) -> Iterator[str | UserError]:
+    clips = list_clips(clip_set, name)
+    models = _names("model", [clip["model"] for clip in clips])
+    prompts = _names("prompt", [clip["prompt"] for clip in clips])
+    yield f"clips.{name}: {len(clips):,} clip{'' if len(clips) == 1 else 's'}, {models}, {prompts}."
+    if clip_set.path is None:
+        return
+    if (manifest := Path(clip_set.path, "manifest.csv")).is_file():
+        yield f"clips.{name}: the folder's names give model and prompt. To use {manifest}, name it as 'path'."
+    # A bad clip stops no run, so it is a finding and not a mistake.
+    faults = list(_header_faults(clips))
+    yield from (f"clips.{name}: will leave out {fault}" for fault in faults[:SHOWN])
+    if len(faults) > SHOWN:
+        yield f"clips.{name}: will leave out {len(faults) - SHOWN:,} more."
+    if len(faults) == len(clips):
+        yield UserError(
+            f"clips.{name}: no clip in {clip_set.path} can be read. Check the files and, in a manifest, "
+            "that paths are relative to the manifest's folder."
+        )
+
+
+def check(study: Study) -> Iterator[str | UserError]:
+    if study.clips and not all(map(find_spec, ["soundfile", "soxr", "av"])):
+        yield UserError("clips: the audio libraries are not installed. Run: pip install 'earmark[audio]'")
+        return
+    for name, clip_set in study.clips.items():
+        try:
+            yield from _check_set(name, clip_set)
+        except UserError as mistake:
+            yield mistake
