@@ -60,6 +60,8 @@ class Generation(Settings):
             raise ValueError(
                 f"this is {clips:,} clips, and one set holds up to {MAX_CLIPS:,}. Ask for fewer."
             )
+        if "" in self.expanded_prompts:
+            raise ValueError("a template gives an empty prompt. Remove the blank from 'variables'.")
         dashed = next((prompt for prompt in self.expanded_prompts if prompt.startswith("-")), None)
         for name, model in self.models.items():
             if dashed and isinstance(model, CommandModel) and model.prompt_starts_argument:

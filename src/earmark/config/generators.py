@@ -4,11 +4,12 @@ import re
 import shlex
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
 from earmark.config.base import Settings, UserPath
+from earmark.errors import suggest
 
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|perl|ruby|node|Rscript")
 
@@ -115,6 +116,8 @@ class CommandModel(ExternalModel):
     @field_validator("command", mode="before")
     @classmethod
     def _split_line(cls, command: Any) -> Any:
+        if isinstance(command, list) and any(isinstance(argument, dict) for argument in command):
+            raise ValueError("put each argument with braces in quotes, as in '{output}'.")
         return shlex.split(command) if isinstance(command, str) else command
 
     @field_validator("command")
@@ -138,7 +141,16 @@ class CommandModel(ExternalModel):
         return any(argument.startswith("{prompt}") for argument in arguments)
 
 
-Generator = Annotated[
-    ProceduralModel | PretrainedModel | TangoFluxModel | EzAudioModel | PythonModel | CommandModel,
-    Field(discriminator="backend"),
-]
+_Model = ProceduralModel | PretrainedModel | TangoFluxModel | EzAudioModel | PythonModel | CommandModel
+_BACKENDS = [name for kind in get_args(_Model) for name in get_args(kind.model_fields["backend"].annotation)]
+
+
+def _known_backend(model: Any) -> Any:
+    backend = model.get("backend") if isinstance(model, dict) else getattr(model, "backend", None)
+    if backend not in _BACKENDS:
+        fault = "'backend' is required" if backend is None else f"there is no backend '{backend}'"
+        raise ValueError(f"{fault}. {suggest(str(backend or ''), _BACKENDS)}")
+    return model
+
+
+Generator = Annotated[_Model, Field(discriminator="backend"), BeforeValidator(_known_backend)]

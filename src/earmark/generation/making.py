@@ -51,6 +51,9 @@ def _load(recipe: Recipe, *, gpu: bool) -> tuple[Sampler, dict[str, Any]]:
 
 
 def _save(sound: Sound, file: Path, record: Mapping[str, Any]) -> None:
+    # Another clip set with the same model may have made it meanwhile, and be measuring it.
+    if file.exists():
+        return
     finite = np.isfinite(sound.samples)
     audio = {
         "sample_rate": sound.sample_rate,

@@ -10,6 +10,10 @@ from earmark.errors import UserError, suggest
 from earmark.generation.records import Recipe
 
 MAX_CHANNELS = 16
+_WANTED = (
+    f"Return (samples, sample_rate): floats, int16 or int32 in up to {MAX_CHANNELS} channels, "
+    "then a whole number of hertz."
+)
 
 
 class Sound(NamedTuple):
@@ -25,7 +29,10 @@ def as_sound(samples: Any, sample_rate: Any) -> Sound:
     """From an array or tensor, with channels on either axis. Floats keep their values, even NaN."""
     if hasattr(samples, "detach"):
         samples = (samples.float() if samples.is_floating_point() else samples).detach().cpu().numpy()
-    array = np.atleast_1d(np.squeeze(samples))
+    try:
+        array = np.atleast_1d(np.squeeze(samples))
+    except ValueError:
+        raise UserError(f"the generator's channels differ in length. {_WANTED}") from None
     if array.dtype in (np.int16, np.int32):
         array = array / -np.iinfo(array.dtype).min
     if array.ndim == 1:
@@ -34,11 +41,8 @@ def as_sound(samples: Any, sample_rate: Any) -> Sound:
         array = array.T
     rate_is_usable = np.ndim(sample_rate) == 0 and sample_rate in range(1000, 768_001)
     if array.dtype.kind != "f" or array.ndim != 2 or array.shape[1] > MAX_CHANNELS or not rate_is_usable:
-        raise UserError(
-            f"the generator gave {array.dtype} of shape {np.shape(samples)} at rate {sample_rate!r:.40}. "
-            f"Return (samples, sample_rate): floats, int16 or int32 in up to {MAX_CHANNELS} channels, "
-            "then a whole number of hertz."
-        )
+        given = f"{array.dtype} of shape {np.shape(samples)} at a rate of {sample_rate!r:.40}"
+        raise UserError(f"the generator gave {given}. {_WANTED}")
     return Sound(np.ascontiguousarray(array, dtype=np.float32), int(sample_rate))
 
 

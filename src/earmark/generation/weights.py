@@ -45,7 +45,7 @@ def loading(source: str) -> Iterator[None]:
 def stored_commit(recipe: Recipe) -> str | None:
     """The hub commit that this recipe's clips came from, if any were made."""
     record = next(recipe_folder(recipe).glob("*/[0-9]*.json"), None)
-    if record is None or "model" not in recipe or recipe["model"] in recipe.get("files", {}):
+    if record is None or "model" not in recipe or Path(recipe["model"]).is_dir():
         return None
     try:
         return str(json.loads(record.read_bytes())["revision"])
@@ -56,7 +56,7 @@ def stored_commit(recipe: Recipe) -> str | None:
 def locate_weights(recipe: Recipe) -> Weights:
     """A branch on the hub moves; later clips of a recipe come from the same commit as its first."""
     source = recipe["model"]
-    if source in recipe.get("files", {}) or Path(source).is_dir():
+    if Path(source).is_dir():
         return Weights(source, None)
     if commit := stored_commit(recipe):
         return Weights(source, commit)

@@ -58,7 +58,8 @@ def tracked_paths(model: Generator) -> list[str]:
     elif isinstance(model, PythonModel):
         paths = [model.function.rpartition(":")[0], *filter(_could_be_input, _texts(model.options))]
     else:
-        on_hub = _HUB_NAME.fullmatch(model.model) and not Path(model.model).exists()
+        # `resources/typo` is a missing folder, though it is spelled like a name on the hub.
+        on_hub = _HUB_NAME.fullmatch(model.model) and not Path(model.model).parent.is_dir()
         paths = [] if on_hub else [model.model]
     if isinstance(model, EzAudioModel) and model.code:
         settings = ["ckpts/ezaudio-xl.yml", "ckpts/ezaudio-l.yml", "ckpts/vae/config.json"]
