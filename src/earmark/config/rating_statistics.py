@@ -10,8 +10,13 @@ Rotation = Literal["oblimin", "varimax", "none"]
 
 
 class AgreementSettings(Settings):
-    iterations: int = Field(2000, ge=20, le=100_000, description="Bootstrap draws behind each interval.")
+    iterations: int = Field(2000, ge=20, le=20_000, description="Bootstrap draws behind each interval.")
     confidence: float = Field(0.95, ge=0.5, lt=1, description="Coverage of the intervals, such as 0.95.")
+    interval: Literal["centred", "percentile"] = Field(
+        "centred",
+        description="`centred` shifts the draws so that their median is the estimate, because resampled "
+        "raters are noisier than the real ones; `percentile` leaves them as they fall.",
+    )
 
 
 class IrcSettings(Settings):

@@ -1,0 +1,164 @@
+"""Every group's agreement with the reference, their ranking, and the ceiling that rater noise sets."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from earmark.config.rating_statistics import AgreementSettings
+from earmark.progress import progress
+from earmark.ratings import subgroups as parts
+from earmark.ratings.agreement import (
+    Estimate,
+    Profile,
+    mean_estimate,
+    mean_profile,
+    noise_ceiling,
+    over_raters,
+    over_stimuli,
+    split_half,
+)
+from earmark.ratings.bootstrap import resample_counts
+from earmark.ratings.correlation import MIN_POINTS, correlate, mean_of_defined, varies
+from earmark.ratings.panels import Panel, in_natural_order, reference_and_others, split_panels
+from earmark.ratings.ranking import common_cells, rank_groups
+from earmark.resampling import stream
+
+_AGREEMENT = ["group", "scale", "r", "ci_low", "ci_high", "resampled", "stimuli_ci_low", "stimuli_ci_high"]
+_CEILING = ["split_half_r", "reliability", "ceiling"]
+_RESAMPLED = {(True, True): "both", (True, False): "reference", (False, True): "group", (False, False): None}
+
+
+class Agreements(NamedTuple):
+    agreement: pd.DataFrame
+    """For each group but the reference, and each scale: r, with intervals over raters and over stimuli."""
+    ranking: pd.DataFrame
+    ceiling: pd.DataFrame
+    """For each scale: how well halves of the reference agree, and the highest r that this allows."""
+    group_similarity: pd.DataFrame
+    """For each pair of groups: the mean r over scales."""
+    subgroup_agreement: pd.DataFrame
+    profiles: pd.DataFrame
+    """For each group, scale and stimulus: the mean rating, its SD and the number of ratings."""
+
+
+def _why_undefined(reference: Profile, group: Profile, *, rated: bool) -> str:
+    shared = ~np.isnan(reference.mean + group.mean)
+    if np.isnan(reference.mean).all():
+        return "the reference did not rate the scale"
+    if not rated:
+        return "the group did not rate the scale"
+    if shared.sum() < MIN_POINTS:
+        return "it shares fewer than three stimuli with the reference"
+    return (
+        f"the {'reference' if varies(group.mean[shared]) else 'group'}'s means are the same for all stimuli"
+    )
+
+
+def _compare(
+    base: Panel, others: list[Panel], common: pd.DataFrame, settings: AgreementSettings, seed: int
+) -> tuple[list[list[Any]], dict[str, Estimate]]:
+    """The rows of the agreement table, and each group's mean agreement on the common cells."""
+
+    def counts(size: int, *labels: str) -> Any:
+        return resample_counts(size, iterations=settings.iterations, rng=stream(seed, "agreement", *labels))
+
+    # All groups and scales see the same resampled stimuli and reference, so that differences are paired.
+    rated = base.means().notna().any(axis=1).to_numpy()
+    stimuli = counts(rated.sum(), "stimuli")
+    raters = {panel.name: counts(len(panel.raters) or 1, "raters", panel.name) for panel in [base, *others]}
+    scales = in_natural_order(scale for panel in [base, *others] for scale in panel.cells)
+    rows: dict[str, list[list[Any]]] = {panel.name: [] for panel in others}
+    estimates: dict[str, list[Estimate]] = {panel.name: [] for panel in others}
+    for scale in progress(scales if others else [], total=len(scales), label="Agreement"):
+        reference = mean_profile(base.matrix(scale)[:, rated], counts=raters[base.name])
+        for panel in others:
+            if scale not in panel.cells and scale not in base.cells:
+                continue
+            group = mean_profile(panel.matrix(scale)[:, rated], counts=raters[panel.name])
+            narrow, wide = over_raters(reference, group), over_stimuli(reference, group, counts=stimuli)
+            shared, undefined = ~np.isnan(reference.mean + group.mean), np.isnan(narrow.r)
+            resampled = None if undefined else _RESAMPLED[reference.resampled, group.resampled]
+            note = _why_undefined(reference, group, rated=scale in panel.cells) if undefined else None
+            values = [narrow.r, *narrow.interval(settings), resampled, *wide.interval(settings)]
+            rows[panel.name].append([panel.name, scale, *values, shared.sum(), base.name, note])
+            if scale in common and (among := common[scale].to_numpy()[rated]).any():
+                same = (among == shared).all()
+                estimates[panel.name].append(
+                    wide if same else over_stimuli(reference, group, counts=stimuli, among=among)
+                )
+    means = {name: mean_estimate(found) for name, found in estimates.items()}
+    return [row for own in rows.values() for row in own], means
+
+
+def _split_halves(base: Panel, cells: pd.DataFrame, seed: int) -> dict[str, float]:
+    return {
+        scale: split_half(base.matrix(scale)[:, among], seed=stream(seed, "halves", base.name, scale))
+        for scale in base.cells
+        if (among := cells[scale].to_numpy()).any()
+    }
+
+
+def _similarities(means: dict[str, pd.DataFrame]) -> Iterator[list[Any]]:
+    for first, second in combinations(means, 2):
+        r = correlate(means[first].T, means[second].reindex_like(means[first]).T)
+        yield [first, second, float(mean_of_defined(r)), np.count_nonzero(~np.isnan(r))]
+
+
+def _profiles(panel: Panel) -> Iterator[pd.DataFrame]:
+    for scale, (_, columns, values) in panel.cells.items():
+        table = pd.Series(values).groupby(columns).agg(mean="mean", sd="std", n="size")
+        labels = {"group": panel.name, "scale": scale, "stimulus": [panel.stimuli[i] for i in table.index]}
+        table["n"] = pd.Series(table["n"] if panel.raters else None, table.index, dtype="Int64")
+        yield table.assign(**labels)[[*labels, *table.columns]]
+
+
+def analyse_agreement(
+    ratings: pd.DataFrame,
+    *,
+    reference: str | None = None,
+    subgroups: pd.DataFrame | None = None,
+    settings: AgreementSettings | None = None,
+    seed: int = 0,
+) -> Agreements:
+    """Agreement from a long table (group, rater, stimulus, scale, rating), after Siedenburg & Saitis 2023.
+
+    `reference` defaults to the first group. `subgroups` has the columns group, rater and subgroup.
+    Undefined values are NaN, and `note` says why.
+    """
+    settings = settings or AgreementSettings()
+    panels = split_panels(ratings)
+    base, others = reference_and_others(panels, reference)
+    means = {name: panel.means() for name, panel in panels.items()}
+    ranked, common = common_cells(means[base.name], {panel.name: means[panel.name] for panel in others})
+    rows, estimates = _compare(base, others, common, settings, seed)
+
+    ranking = rank_groups({name: estimates[name] for name in ranked}, settings=settings)
+    half = float(mean_of_defined(list(_split_halves(base, common, seed).values())))
+    ranking[["reliability", "ceiling"]] = np.tile(noise_ceiling(half), (len(ranking), 1))
+    ranking["n_scales"], ranking["n_stimuli"] = common.any().sum(), common.any(axis=1).sum()
+    ranking = ranking.reindex([*ranking.index, *(panel.name for panel in others if panel.name not in ranked)])
+    unranked = "it has a correlation on too few of the stimuli and scales that are ranked"
+    ranking["note"] = pd.Series(unranked, ranking.index, dtype="str").where(ranking["rank"].isna())
+    ranking = ranking.astype(dict.fromkeys(["rank", "n_scales", "n_stimuli"], "Int64"))
+
+    halves = _split_halves(base, means[base.name].notna(), seed)
+    within = [
+        row
+        for panel in panels.values()
+        if subgroups is not None
+        for row in parts.subgroup_rows(panel, subgroups, settings=settings, seed=seed)
+    ]
+    return Agreements(
+        pd.DataFrame(rows, columns=[*_AGREEMENT, "n_stimuli", "reference", "note"]),
+        ranking.rename_axis("group").reset_index(),
+        pd.DataFrame(
+            [[base.name, scale, r, *noise_ceiling(r)] for scale, r in halves.items()],
+            columns=["group", "scale", *_CEILING],
+        ),
+        pd.DataFrame(_similarities(means), columns=["group", "other_group", "mean_r", "n_scales"]),
+        pd.DataFrame(within, columns=parts.COLUMNS),
+        pd.concat([table for panel in panels.values() for table in _profiles(panel)], ignore_index=True),
+    )

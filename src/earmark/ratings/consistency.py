@@ -1,0 +1,106 @@
+"""How well single raters agree on one scale. Ratings are raters × stimuli, NaN where missing.
+
+A pair of raters is correlated over the stimuli that both rated. A pair that shares fewer than three, or in
+which either rater is constant, has no correlation and is left out. With no pair left, the result is NaN.
+"""
+
+import heapq
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from earmark.errors import UserError
+from earmark.ratings.correlation import MIN_POINTS, Array, standardise, varies
+from earmark.ratings.rater_pairs import median_and_count, median_may_exceed, pairs_between, pairs_within
+
+# Shuffles run in single precision, where medians this close are the same.
+_TIE = 2e-7
+
+
+class Irc(NamedTuple):
+    median: float
+    n_pairs: int
+
+
+def as_matrix(ratings: ArrayLike) -> Array:
+    """A two-dimensional array of finite numbers and NaN."""
+    matrix = np.asarray(ratings, dtype=float)
+    if matrix.ndim != 2:
+        raise UserError(f"Expected a table with two dimensions, not one of shape {matrix.shape}.")
+    if np.isinf(matrix).any():
+        raise UserError("The table holds an infinite value. Mark missing values as NaN.")
+    return matrix
+
+
+def _usable(matrix: Array) -> Array:
+    return matrix[varies(matrix) & ((~np.isnan(matrix)).sum(axis=1) >= MIN_POINTS)]
+
+
+def _prepared(ratings: ArrayLike) -> tuple[Array, NDArray[np.bool_]]:
+    matrix = _usable(as_matrix(ratings))
+    matrix = matrix.compress(~np.isnan(matrix).all(axis=0), axis=1)
+    return standardise(matrix), ~np.isnan(matrix)
+
+
+def median_irc(ratings: ArrayLike) -> Irc:
+    """The inter-rater correlation: the median Pearson r over all pairs (Siedenburg & Saitis 2023)."""
+    matrix, given = _prepared(ratings)
+    return Irc(*median_and_count(pairs_within(given, dtype=np.float64)(matrix)))
+
+
+def irc_between(first: ArrayLike, second: ArrayLike) -> Irc:
+    """The median r over pairs with one rater from each group. The two must have the same columns."""
+    x, y = as_matrix(first), as_matrix(second)
+    shared = ~np.isnan(x).all(axis=0) & ~np.isnan(y).all(axis=0)
+    x, y = _usable(x[:, shared]), _usable(y[:, shared])
+    return Irc(*median_and_count(pairs_between(standardise(x), ~np.isnan(x), standardise(y), ~np.isnan(y))))
+
+
+def shuffles(matrix: Array, *, given: NDArray[np.bool_], seed: int | np.random.Generator) -> Iterator[Array]:
+    """Endlessly shuffle each rater's ratings among the stimuli that they rated. One array is reused."""
+    rng = np.random.default_rng(seed)
+    shuffled = matrix.copy(order="C")
+    counts = given.sum(axis=1)
+    # Raters with equally many ratings make a rectangle, which one call shuffles.
+    places = [
+        np.flatnonzero(given & (counts == count)[:, None]).reshape(-1, count)
+        for count in np.unique(counts[counts > 0])
+    ]
+    values = [shuffled.take(place).astype(float) for place in places]
+    while True:
+        for place, value in zip(places, values, strict=True):
+            shuffled.ravel()[place] = rng.permuted(value, axis=1, out=value).astype(matrix.dtype)
+        yield shuffled
+
+
+def irc_baseline(
+    ratings: ArrayLike, *, iterations: int = 400, percentile: float = 99, seed: int | np.random.Generator = 0
+) -> float:
+    """The median IRC that chance reaches: a percentile of its values over independent `shuffles`.
+
+    After Siedenburg & Saitis 2023. Missing cells stay where they are, so the design is kept. Only the few
+    highest medians decide the percentile, so most shuffles are dismissed by a count.
+    """
+    if iterations < 1 or not 0 <= percentile <= 100:
+        raise UserError("The baseline needs at least 1 iteration, and a percentile from 0 to 100.")
+    matrix, given = _prepared(ratings)
+    pairs = pairs_within(given, dtype=np.float32)
+    needed = iterations - math.floor((iterations - 1) * percentile / 100)
+    highest: list[float] = []
+    defined = 0
+    for shuffled in islice(shuffles(matrix.astype(np.float32), given=given, seed=seed), iterations):
+        if len(highest) == needed and not median_may_exceed(pairs(shuffled), highest[0] + _TIE):
+            defined += 1
+            continue
+        median, count = median_and_count(pairs(shuffled))
+        if count:
+            defined += 1
+            (heapq.heappush if len(highest) < needed else heapq.heappushpop)(highest, median)
+    if not defined:
+        return np.nan
+    dismissed = [highest[0]] * (defined - len(highest))
+    return float(np.percentile(highest + dismissed, percentile))

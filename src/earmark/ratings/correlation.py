@@ -1,0 +1,77 @@
+"""Pearson's r with missing values. It is NaN for fewer than three points, or when either side is flat."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+MIN_POINTS = 3
+MIN_POINTS_TO_RESAMPLE = 8
+"""Fewer stimuli or scales than this have too few distinct resamples to give an honest interval."""
+
+# Means of equal ratings differ by rounding alone; this is the squared relative size of such differences.
+_ROUNDING = 1e-24
+
+Array = NDArray[Any]
+
+
+def varies(values: Array, *, axis: int = -1) -> NDArray[np.bool_]:
+    """Whether the values along `axis` differ by more than rounding, NaN aside."""
+    high = np.fmax.reduce(values, axis, initial=np.nan)
+    low = np.fmin.reduce(values, axis, initial=np.nan)
+    return np.asarray((high - low) ** 2 > _ROUNDING * high**2)
+
+
+def mean_of_defined(values: ArrayLike, *, axis: int = -1) -> Array:
+    """The mean without NaN; quietly NaN where nothing is defined."""
+    numbers = np.asarray(values, dtype=float)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.nansum(numbers, axis) / (~np.isnan(numbers)).sum(axis))
+
+
+def correlate(first: ArrayLike, second: ArrayLike, *, weights: ArrayLike = 1.0) -> Array:
+    """r along the last axis, over the points that both have. `weights` counts each point's repeats."""
+    x, y = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    counts = np.asarray(weights, dtype=float) * ~np.isnan(x + y)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = counts / counts.sum(-1, keepdims=True)
+        x, y = np.where(np.isnan(x), 0, x), np.where(np.isnan(y), 0, y)
+        mean_x, mean_y = np.vecdot(shares, x), np.vecdot(shares, y)
+        x, y = x - mean_x[..., None], y - mean_y[..., None]
+        weighted = shares * x
+        var_x, var_y = np.vecdot(weighted, x), np.vecdot(shares * y, y)
+        r = np.clip(np.vecdot(weighted, y) / np.sqrt(var_x * var_y), -1, 1)
+    enough = np.count_nonzero(counts, axis=-1) >= MIN_POINTS
+    return np.where(enough & (var_x > _ROUNDING * mean_x**2) & (var_y > _ROUNDING * mean_y**2), r, np.nan)
+
+
+def standardise(rows: Array) -> Array:
+    """Each row with mean 0 and length 1, and 0 where it was missing. Every row must vary."""
+    centred = np.nan_to_num(rows - mean_of_defined(rows)[..., None])
+    return np.asarray(centred / np.linalg.norm(centred, axis=-1, keepdims=True))
+
+
+def correlate_rows(x: Array, x_given: Array, y: Array, y_given: Array) -> Array:
+    """r of every row of `x` with every row of `y`, each pair over the columns that both have.
+
+    The rows are roughly standardised and 0 where missing; the masks are 1 where given. All four share a
+    float type. The sums over shared columns are matrix products, and the rest is done in place.
+    """
+    count = x_given @ y_given.T
+    sum_x, sum_y = x @ y_given.T, x_given @ y.T
+    squares_x, squares_y = (x * x) @ y_given.T, x_given @ (y * y).T
+    r = x @ y.T
+    undefined = count < MIN_POINTS
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean_x, mean_y = sum_x / count, np.divide(sum_y, count, out=count)
+        r -= mean_x * sum_y
+        for squares, total, mean in ((squares_x, sum_x, mean_x), (squares_y, sum_y, mean_y)):
+            total *= mean
+            squares -= total
+            # A row that is flat on the shared columns leaves only rounding error.
+            total *= 64 * np.finfo(r.dtype).eps
+            undefined |= squares <= total
+        squares_x *= squares_y
+        r /= np.sqrt(squares_x, out=squares_x)
+    r[undefined] = np.nan
+    return np.asarray(r)

@@ -1,0 +1,197 @@
+"""Every group's factor analysis, and how the groups' factors match."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from earmark.config.rating_statistics import FactorSettings
+from earmark.progress import progress
+from earmark.ratings import matching
+from earmark.ratings.adequacy import Mardia, kaiser_meyer_olkin, mardia
+from earmark.ratings.correlation import varies
+from earmark.ratings.factors import (
+    factor_scores,
+    is_singular,
+    parallel_analysis,
+    principal_axis_factors,
+    scale_correlations,
+)
+from earmark.ratings.panels import Panel, reference_and_others, split_panels
+from earmark.resampling import stream
+
+MIN_SCALES, MIN_OBSERVATIONS = 3, 4
+
+_COUNTS = ["n_factors", "n_suggested", "n_observations", "n_scales"]
+_COLUMNS = {
+    "factors": [_COUNTS[0], "variance_explained", *_COUNTS[1:], "data", "kmo", *Mardia._fields],
+    "loadings": ["scale", "factor", "loading", "communality"],
+    "eigenvalues": ["component", "observed", "threshold"],
+    "factor_variance": ["factor", "variance_explained"],
+    "factor_correlations": ["factor", "other_factor", "r"],
+    "factor_scores": ["stimulus", "factor", "score"],
+    "factor_matching": ["reference", *matching.COLUMNS],
+    "factor_notes": ["what", "scale", "note"],
+}
+
+
+class Factors(NamedTuple):
+    """Long tables, each with a `group` column."""
+
+    factors: pd.DataFrame
+    loadings: pd.DataFrame
+    eigenvalues: pd.DataFrame
+    factor_variance: pd.DataFrame
+    factor_correlations: pd.DataFrame
+    factor_scores: pd.DataFrame
+    factor_matching: pd.DataFrame
+    factor_notes: pd.DataFrame
+    """What was left out or is doubtful, and why."""
+
+
+class _GroupFactors:
+    """One group's analysis, taken as far as its data allows. `rows` holds its part of each table."""
+
+    def __init__(self, panel: Panel, settings: FactorSettings, seed: int) -> None:
+        self.panel, self.settings = panel, settings
+        self.rows: dict[str, list[Any]] = defaultdict(list)
+        self.loadings = pd.DataFrame()
+        by_rows = settings.data == "rows" and bool(panel.raters)
+        self.summary: dict[str, Any] = {"data": "rows" if by_rows else "means"}
+        if settings.data == "rows" and not by_rows:
+            self._note("Factors of single raters' rows", "only means are known, so these were factored")
+        if self._choose(panel.rows() if by_rows else panel.means()):
+            self._check_adequacy()
+            self._extract(self._count(seed))
+        self.rows["factors"] = [[self.summary.get(column, np.nan) for column in _COLUMNS["factors"]]]
+
+    def _note(self, what: str, note: str, scale: str | None = None) -> None:
+        self.rows["factor_notes"].append([what, scale, note])
+
+    def _choose(self, data: pd.DataFrame) -> bool:
+        self.correlations, kept = scale_correlations(data)
+        self.data = data.iloc[:, kept].dropna(how="all")
+        self.summary |= {"n_observations": len(self.data), "n_scales": len(kept)}
+        if data.shape[1] < MIN_SCALES:
+            self._note("Factors", f"they need at least {MIN_SCALES} scales, and it has {data.shape[1]}")
+        elif (observations := len(data.dropna(how="all"))) < MIN_OBSERVATIONS:
+            self._note("Factors", f"they need {MIN_OBSERVATIONS} observations, and it has {observations}")
+        elif len(kept) < MIN_SCALES or len(self.data) < MIN_OBSERVATIONS:
+            self._note("Factors", f"fewer than {MIN_SCALES} scales vary over the same observations")
+        else:
+            for scale in data.columns.drop(self.data.columns):
+                flat = not varies(data[scale].to_numpy())
+                why = "it does not vary" if flat else "it shares too few observations with other scales"
+                self._note("A scale's loadings", why, scale)
+            return True
+        return False
+
+    def _check_adequacy(self) -> None:
+        normality = mardia(self.data)
+        self.summary |= {"kmo": kaiser_meyer_olkin(self.correlations), **normality._asdict()}
+        observations, scales = self.data.shape
+        if incomplete := observations - len(self.data.dropna()):
+            self._note(
+                "Observations with missing cells, in Mardia's test",
+                f"{incomplete} of {observations} are incomplete; the factors use them, pair by pair of scales",
+            )
+        if is_singular(self.correlations):
+            why = "the correlation matrix is singular, as scales repeat each other or cells are missing"
+            if observations <= scales:
+                why = f"{observations} observations of {scales} scales give a singular correlation matrix"
+                why += ", and the loadings are unstable"
+                if self.summary["data"] == "means":
+                    why += "; with single raters, `factors: {data: rows}` gives more observations"
+            self._note("KMO and Mardia's test" if np.isnan(normality.b1p) else "KMO", why)
+        elif np.isnan(normality.b1p):
+            self._note("Mardia's test", "the complete observations are too few")
+
+    def _count(self, seed: int) -> int:
+        rng = stream(seed, "parallel analysis", self.panel.name)
+        parallel = parallel_analysis(self.data, iterations=self.settings.iterations, seed=rng)
+        components = range(1, len(parallel.observed) + 1)
+        self.rows["eigenvalues"] = list(zip(components, parallel.observed, parallel.threshold, strict=True))
+        self.summary["n_suggested"] = parallel.n_factors
+        return parallel.n_factors if self.settings.n == "auto" else self.settings.n
+
+    def _extract(self, wanted: int) -> None:
+        self.summary["n_factors"] = 0
+        if not wanted:
+            self._note("Loadings", "parallel analysis found no factor above chance; `factors.n` forces some")
+            return
+        solution = principal_axis_factors(
+            self.correlations,
+            n_factors=min(wanted, min(self.data.shape) - 1),
+            rotation=self.settings.rotation,
+            kaiser=self.settings.kaiser,
+        )
+        scales, found = solution.loadings.shape
+        if found < wanted:
+            self._note("Further factors", f"{wanted} were wanted, but the data supports only {found}")
+        if not found:
+            return
+        if (scales - found) ** 2 < scales + found:
+            self._note("A unique solution", f"{scales} scales are too few to identify {found} factors")
+        if not solution.converged:
+            self._note(
+                "A settled solution", "the communalities still moved after 50 rounds; try fewer factors"
+            )
+        for scale in self.data.columns[solution.communalities > 1 + 1e-9]:
+            why = "the communality is above 1 (a Heywood case); the loadings are kept, but are doubtful"
+            self._note("A proper solution", why, scale)
+
+        names = [f"F{number}" for number in range(1, found + 1)]
+        self.summary |= {"n_factors": found, "variance_explained": solution.variance.sum()}
+        self.loadings = pd.DataFrame(solution.loadings, index=self.data.columns, columns=names)
+        communality = dict(zip(self.data.columns, solution.communalities, strict=True))
+        self.rows["loadings"] = [[*cell, communality[cell[0]]] for cell in _cells(self.loadings)]
+        self.rows["factor_variance"] = list(zip(names, solution.variance, strict=True))
+        self.rows["factor_correlations"] = _cells(pd.DataFrame(solution.correlations, names, names))
+
+        # Scores are linear, so the score of a stimulus's means is the mean score of its rows.
+        means = self.panel.means()[self.data.columns].dropna(how="all")
+        standard = ((means - self.data.mean()) / self.data.std()).to_numpy()
+        scores = factor_scores(standard, correlations=self.correlations, solution=solution)
+        self.rows["factor_scores"] = _cells(pd.DataFrame(scores, means.index, names))
+        if unscored := len(means) - len(means.dropna()):
+            self._note("Factor scores", f"{unscored} of {len(means)} stimuli lack a mean on some scale")
+
+
+def _cells(table: pd.DataFrame) -> list[list[Any]]:
+    return [[row, column, value] for row, values in table.iterrows() for column, value in values.items()]
+
+
+def analyse_factors(
+    ratings: pd.DataFrame,
+    *,
+    reference: str | None = None,
+    settings: FactorSettings | None = None,
+    seed: int = 0,
+) -> Factors:
+    """Factor each group of a long table (group, rater, stimulus, scale, rating), and match the factors.
+
+    `reference` defaults to the first group. After Siedenburg & Saitis 2023.
+    """
+    panels = split_panels(ratings)
+    base, others = reference_and_others(panels, reference)
+    groups = {
+        name: _GroupFactors(panel, settings or FactorSettings(), seed)
+        for name, panel in progress(panels.items(), total=len(panels), label="Factors")
+    }
+    for panel in others:
+        group, target = groups[panel.name], groups[base.name].loadings
+        matches = matching.match_factors(target, group.loadings, seed=stream(seed, "matching", panel.name))
+        group.rows["factor_matching"] = [[base.name, *row] for row in matches.itertuples(index=False)]
+        if matches.empty and not group.loadings.empty:
+            why = "the reference has no factors" if target.empty else "it shares under 3 factored scales"
+            group.rows["factor_notes"].append(["Factor matching", None, why])
+    tables = {
+        table: pd.DataFrame(
+            [[name, *row] for name, group in groups.items() for row in group.rows[table]],
+            columns=["group", *columns],
+        )
+        for table, columns in _COLUMNS.items()
+    }
+    tables["factors"] = tables["factors"].astype(dict.fromkeys(_COUNTS, "Int64"))
+    return Factors(**tables)

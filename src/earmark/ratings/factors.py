@@ -1,0 +1,172 @@
+"""Exploratory factor analysis of observations × scales, with the conventions of R's psych.
+
+Missing values are NaN, and correlations are then pairwise.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from earmark.config.rating_statistics import Rotation
+from earmark.errors import UserError
+from earmark.ratings.consistency import as_matrix
+from earmark.ratings.correlation import MIN_POINTS, Array, correlate_rows, standardise, varies
+
+_BATCH_CELLS = 2**18
+_ROTATION_STARTS = 10
+# psych's stopping rule: the change in the sum of communalities, and the most rounds.
+_TOLERANCE, _MOST_ROUNDS = 1e-3, 50
+
+
+class ParallelAnalysis(NamedTuple):
+    n_factors: int
+    observed: Array
+    """Eigenvalues of the correlation matrix, largest first."""
+    threshold: Array
+    """The 95th percentile of each eigenvalue in uncorrelated normal data of the same shape."""
+
+
+class FactorSolution(NamedTuple):
+    loadings: Array
+    """The pattern matrix, scales × factors. Factors are ordered by variance, and each sums to over 0."""
+    correlations: Array
+    """Factors × factors."""
+    communalities: Array
+    variance: Array
+    """Each factor's share of the total variance."""
+    converged: bool
+
+
+def _pairwise(scales: Array, given: Array) -> Array:
+    correlations = correlate_rows(scales, given, scales, given)
+    np.fill_diagonal(correlations, 1)
+    return correlations
+
+
+def scale_correlations(data: ArrayLike) -> tuple[Array, NDArray[np.intp]]:
+    """The correlation matrix, and the columns in it: none that is constant or lacks a correlation."""
+    scales = as_matrix(data).T
+    given = ~np.isnan(scales)
+    kept = np.flatnonzero(varies(scales) & (given.sum(axis=1) >= MIN_POINTS))
+    correlations = _pairwise(standardise(scales[kept]), given[kept].astype(float))
+    while (gaps := np.isnan(correlations).sum(axis=0)).any():
+        rest = np.arange(len(kept)) != gaps.argmax()
+        correlations, kept = correlations[np.ix_(rest, rest)], kept[rest]
+    return correlations, kept
+
+
+def is_singular(correlations: Array) -> bool:
+    """Whether the matrix is not positive definite, so that what needs its inverse is undefined."""
+    return bool(np.linalg.eigvalsh(correlations)[0] < 1e-10)
+
+
+def _chance_eigenvalues(given: Array, iterations: int, rng: np.random.Generator) -> Iterator[Array]:
+    scales, observations = given.shape
+    if not given.all():
+        for _ in range(iterations):
+            yield np.linalg.eigvalsh(
+                np.nan_to_num(_pairwise(rng.standard_normal(given.shape) * given, given))
+            )
+        return
+    # Bartlett's decomposition draws the covariance matrix itself, at a cost free of the sample's size.
+    rank = min(scales, observations - 1)
+    diagonal, below = np.arange(rank), np.tril_indices(scales, -1, rank)
+    batch = max(1, _BATCH_CELLS // (scales * rank))
+    for done in range(0, iterations, batch):
+        size = min(batch, iterations - done)
+        roots = np.zeros((size, scales, rank))
+        roots[:, *below] = rng.standard_normal((size, len(below[0])))
+        roots[:, diagonal, diagonal] = np.sqrt(rng.chisquare(observations - 1 - diagonal, (size, rank)))
+        roots /= np.sqrt(np.vecdot(roots, roots))[..., None]
+        yield np.pad(np.linalg.eigvalsh(roots.mT @ roots), [(0, 0), (scales - rank, 0)])
+
+
+def parallel_analysis(
+    data: ArrayLike, *, iterations: int = 1000, seed: int | np.random.Generator = 0
+) -> ParallelAnalysis:
+    """Horn's (1965) count of the leading component eigenvalues that beat their 95th percentile by chance.
+
+    Constant scales are dropped. The random data has the same missing cells as `data`.
+    """
+    correlations, kept = scale_correlations(data)
+    if len(kept) < 2 or iterations < 1:
+        raise UserError("Parallel analysis needs an iteration, and 2 scales that vary over 3 observations.")
+    given = ~np.isnan(as_matrix(data).T[kept])
+    given = given[:, given.any(axis=0)].astype(float)
+    chance = np.vstack(list(_chance_eigenvalues(given, iterations, np.random.default_rng(seed))))
+    observed, threshold = np.linalg.eigvalsh(correlations)[::-1], np.percentile(chance, 95, axis=0)[::-1]
+    return ParallelAnalysis(int(np.cumprod(observed > threshold + 1e-9).sum()), observed, threshold)
+
+
+def _principal_axes(correlations: Array, n_factors: int) -> tuple[Array, bool]:
+    if is_singular(correlations):
+        communalities = np.abs(correlations - np.eye(len(correlations))).max(axis=0)
+    else:
+        communalities = 1 - 1 / np.diag(np.linalg.inv(correlations))
+    reduced = correlations.copy()
+    for _ in range(_MOST_ROUNDS):
+        np.fill_diagonal(reduced, communalities)
+        values, vectors = np.linalg.eigh(reduced)
+        chosen = np.flatnonzero(values > 1e-9)[::-1][:n_factors]
+        loadings = vectors[:, chosen] * np.sqrt(values[chosen])
+        communalities, before = np.sum(loadings**2, axis=1), communalities
+        if converged := abs(communalities.sum() - before.sum()) <= _TOLERANCE:
+            break
+    return loadings, bool(converged)
+
+
+def _rotate(loadings: Array, rotation: Rotation, kaiser: bool) -> tuple[Array, Array]:
+    unrelated = np.eye(loadings.shape[1])
+    if rotation == "none" or len(unrelated) < 2:
+        return loadings, unrelated
+    # It brings scikit-learn, which takes a second to import.
+    from factor_analyzer import Rotator
+
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True).clip(1e-12)
+    weights = lengths if kaiser or rotation == "varimax" else 1
+    # From a single start, symmetric loadings can stall the rotation.
+    random = np.random.default_rng(0).standard_normal((_ROTATION_STARTS - 1, *unrelated.shape))
+    fits = [
+        Rotator(rotation, normalize=False, tol=1e-6).fit(loadings / weights @ start)
+        for start in [unrelated, *np.linalg.qr(random).Q]
+    ]
+
+    def complexity(squares: Array) -> float:
+        if rotation == "varimax":
+            return -float(squares.var(axis=0).sum())
+        return float(np.sum(squares * (squares.sum(axis=1, keepdims=True) - squares)))
+
+    best = min(fits, key=lambda fit: complexity(fit.loadings_**2))
+    return best.loadings_ * weights, unrelated if best.phi_ is None else best.phi_
+
+
+def principal_axis_factors(
+    correlations: ArrayLike, *, n_factors: int, rotation: Rotation = "oblimin", kaiser: bool = False
+) -> FactorSolution:
+    """Iterated principal axes of a correlation matrix, rotated: psych's `fa(fm = "pa")`.
+
+    Fewer factors come back when the common variance has fewer dimensions. Varimax is always
+    Kaiser-normalised, and oblimin when `kaiser` is set. A communality above 1 is left as it is.
+    """
+    unrotated, converged = _principal_axes(as_matrix(correlations), n_factors)
+    loadings, phi = _rotate(unrotated, rotation, kaiser)
+    variance = np.diag(phi @ loadings.T @ loadings) / len(loadings)
+    order = np.argsort(-variance, kind="stable")
+    arrange = np.diag(np.where(loadings.sum(axis=0) < 0, -1.0, 1.0))[:, order]
+    communalities = np.sum(unrotated**2, axis=1)
+    return FactorSolution(
+        loadings @ arrange, arrange.T @ phi @ arrange, communalities, variance[order], converged
+    )
+
+
+def factor_scores(standard_scores: Array, *, correlations: Array, solution: FactorSolution) -> Array:
+    """Thurstone's regression scores, Z R⁻¹ Λ Φ, with the pseudo-inverse if R is singular.
+
+    `standard_scores` is observations × scales; a row with a missing value scores NaN.
+    """
+    values, vectors = np.linalg.eigh(correlations)
+    positive = values > 1e-10
+    inverse = vectors[:, positive] / values[positive] @ vectors[:, positive].T
+    return np.asarray(standard_scores @ inverse @ solution.loadings @ solution.correlations)

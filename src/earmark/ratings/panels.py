@@ -1,0 +1,113 @@
+"""A group's ratings as arrays, in an order that does not depend on the order of the input's rows."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from earmark.errors import UserError, suggest
+
+Floats = NDArray[np.float64]
+
+_LEVELS = {"low": 1, "mid": 2, "medium": 2, "high": 3}
+
+
+def in_natural_order(labels: Iterable[str]) -> list[str]:
+    """Distinct labels sorted as people would: `take 2` before `take 10`, and low, mid, high."""
+
+    def key(label: str) -> tuple[list[tuple[str, float]], str]:
+        words = re.findall(r"\d+|[^\W\d_]+", str(label).casefold())
+        return [
+            ("", float(word)) if word.isdecimal() else (" ", _LEVELS[word]) if word in _LEVELS else (word, 0)
+            for word in words
+        ], str(label)
+
+    return sorted(set(labels), key=key)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One group. A group of means has no `raters`, and its matrices have one row."""
+
+    name: str
+    raters: list[str]
+    stimuli: list[str]
+    """Those of the whole analysis, so that all groups' matrices line up."""
+    cells: dict[str, tuple[NDArray[np.intp], NDArray[np.intp], Floats]]
+    """For each scale, the row, column and value of each rating. Sparse designs stay small this way."""
+
+    def matrix(self, scale: str) -> Floats:
+        """Raters × stimuli, NaN where missing."""
+        matrix = np.full((len(self.raters) or 1, len(self.stimuli)), np.nan)
+        if scale in self.cells:
+            rows, columns, values = self.cells[scale]
+            matrix[rows, columns] = values
+        return matrix
+
+    def means(self) -> pd.DataFrame:
+        """The mean profiles: stimuli × scales, NaN where nobody rated."""
+        size = len(self.stimuli)
+        with np.errstate(invalid="ignore"):
+            means = {
+                scale: np.bincount(columns, values, size) / np.bincount(columns, minlength=size)
+                for scale, (_, columns, values) in self.cells.items()
+            }
+        return pd.DataFrame(means, index=self.stimuli)
+
+    def rows(self) -> pd.DataFrame:
+        """One row for each rater and stimulus, one column for each scale."""
+        return pd.DataFrame(
+            {
+                scale: pd.Series(values, index=rows * len(self.stimuli) + columns)
+                for scale, (rows, columns, values) in self.cells.items()
+            }
+        ).sort_index()
+
+
+def _coded(labels: pd.Series) -> tuple[list[str], NDArray[np.intp]]:
+    codes, found = pd.factorize(labels)
+    ordered = in_natural_order(found)
+    # The 0 at the end serves the code -1, which is the absent rater of a mean.
+    return ordered, np.append(pd.Index(ordered).get_indexer(pd.Index(list(found))), 0)[codes]
+
+
+def split_panels(ratings: pd.DataFrame) -> dict[str, Panel]:
+    """The groups of a long table (group, rater, stimulus, scale, rating), in order of appearance.
+
+    `rater` is missing in a group of means. Each cell may appear once.
+    """
+    given = ratings.dropna(subset="rating")
+    if given.duplicated(["group", "rater", "stimulus", "scale"]).any():
+        raise UserError("A rater rates a stimulus twice on one scale. Average the repeats first.")
+    stimuli, columns = _coded(given["stimulus"])
+    scales, scale_codes = _coded(given["scale"])
+    cells = given.assign(column=columns, scale=scale_codes)
+    panels = {}
+    for name, group in cells.groupby("group", sort=False):
+        raters, rows = _coded(group["rater"])
+        by_scale = group.assign(row=rows).sort_values(["scale", "row", "column"]).groupby("scale")
+        panels[str(name)] = Panel(
+            str(name),
+            raters,
+            stimuli,
+            {
+                scales[part["scale"].iloc[0]]: (
+                    part["row"].to_numpy(),
+                    part["column"].to_numpy(),
+                    part["rating"].to_numpy(float),
+                )
+                for _, part in by_scale
+            },
+        )
+    return panels
+
+
+def reference_and_others(panels: dict[str, Panel], reference: str | None) -> tuple[Panel, list[Panel]]:
+    """The named group, or else the first, and the groups that are compared with it."""
+    if reference is not None and reference not in panels:
+        raise UserError(f"The reference group '{reference}' has no ratings. {suggest(reference, panels)}")
+    chosen = panels[next(iter(panels)) if reference is None else reference]
+    return chosen, [panel for panel in panels.values() if panel is not chosen]

@@ -1,0 +1,200 @@
+"""A ratings analysis in plain sentences."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from earmark.report.ratings.results import Results
+from earmark.report.ratings.trends import trends
+
+_MOST_DESCRIBED = 4
+# Lorenzo-Seva and ten Berge's threshold for factors that are fairly similar.
+_SIMILAR = 0.85
+_ADEQUATE_KMO = 0.6
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _two(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
+
+
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def _interval(low: float, high: float, confidence: str) -> str:
+    return "" if pd.isna(low) else f" ({confidence} interval {_two(low)} to {_two(high)})"
+
+
+def _records(table: pd.DataFrame) -> list[Any]:
+    return list(table.itertuples())
+
+
+def _described(results: Results, table: pd.DataFrame) -> list[str]:
+    """With many groups, only the reference and those closest to it get sentences of their own."""
+    return results.among(table)[:_MOST_DESCRIBED]
+
+
+def _ranking(results: Results) -> Iterator[str]:
+    ranked = _records(results["ranking"].dropna(subset="rank"))
+    if len(ranked) < 2:
+        return
+    first, second, last = ranked[0], ranked[1], ranked[-1]
+    sentence = (
+        f"Of {len(ranked)} ranked groups, {results.name(first.group)} agrees best with "
+        f"{results.name(results.reference)}: mean r = {_two(first.mean_r)}"
+        f"{_interval(first.ci_low, first.ci_high, results.confidence)} over {count(first.n_scales, 'scale')}. "
+        f"It leads {results.name(second.group)} by {_two(second.gap)}"
+        f"{_interval(second.gap_low, second.gap_high, results.confidence)}"
+    )
+    sentence += ", so these data do not tell the two apart." if second.gap_low <= 0 else "."
+    if len(ranked) > 2:
+        sentence += f" Last is {results.name(last.group)}, at {_two(last.mean_r)}."
+    yield sentence
+    if len(ranked) > _MOST_DESCRIBED:
+        yield "The sentences below describe the leading groups; the tables have every group."
+
+
+def _agreement(results: Results) -> Iterator[str]:
+    table = results["agreement"].dropna(subset="r")
+    for group in _described(results, table):
+        rows = table[table["group"] == group].sort_values("r", kind="stable")
+        worst, best = _records(rows.iloc[[0, -1]])
+        opening = (
+            f"The mean profiles of {results.name(group)} and {results.name(results.reference)} correlate"
+        )
+        if len(rows) == 1:
+            sentence = f"{opening} at r = {_two(best.r)} on “{best.scale}”."
+        else:
+            sentence = (
+                f"{opening} at a median r of {_two(rows['r'].median())} over {len(rows)} scales, from "
+                f"{_two(best.r)} for “{best.scale}” to {_two(worst.r)} for “{worst.scale}”."
+            )
+        tallies = [
+            f"{(lows > 0).sum()} of {len(lows)} when {what} are resampled"
+            for column, what in {"ci_low": "raters", "stimuli_ci_low": "stimuli"}.items()
+            if len(lows := rows[column].dropna())
+        ]
+        intervals = f" Of the {results.confidence} intervals, those above zero are {', and '.join(tallies)}."
+        yield sentence + (intervals if tallies else "")
+
+
+def _ceiling(results: Results) -> Iterator[str]:
+    halves = results["ceiling"]["split_half_r"].dropna()
+    if halves.empty:
+        return
+    sentence = (
+        f"Random halves of {results.name(results.reference)} agree at a mean r of {_two(halves.mean())}."
+    )
+    for row in _records(results["ranking"].dropna(subset="ceiling").head(1)):
+        sentence += (
+            f" On what was ranked, a second such panel would reach about {_two(row.reliability)}, and a "
+            f"noiseless copy of its mean opinion about {_two(row.ceiling)}: that is the ceiling."
+        )
+    yield sentence
+
+
+def _subgroups(results: Results) -> Iterator[str]:
+    pairs = (
+        results["subgroup_agreement"].dropna(subset="r").groupby(["group", "subgroup", "other"], sort=False)
+    )
+    medians = pairs["r"].agg(["median", "size"]).reset_index().sort_values("median", kind="stable")
+    for row in _records(medians.head(_MOST_DESCRIBED)):
+        yield (
+            f"Within {results.name(row.group)}, the subgroups “{row.subgroup}” and “{row.other}” agree at a "
+            f"median r of {_two(row.median)} over {count(row.size, 'scale')}."
+        )
+    if len(medians) > _MOST_DESCRIBED:
+        yield f"The other {count(len(medians) - _MOST_DESCRIBED, 'pair')} of subgroups agree at least as well."
+
+
+def _consistency(results: Results) -> Iterator[str]:
+    for group in _described(results, results["irc_summary"]):
+        (row,) = _records(results.rows("irc_summary", group))
+        sentence = (
+            f"Two raters of {results.name(group)} typically correlate at {_two(row.median_irc)} (the median "
+            f"IRC), which beats the shuffled baseline on {row.n_above_baseline} of {count(row.n_scales, 'scale')}."
+        )
+        if len(iccs := results.rows("irc", group)["icc_average"].dropna()):
+            sentence += f" Their mean ratings have a median reliability, ICC(2,k), of {_two(iccs.median())}."
+        if pd.notna(row.spread_r):
+            sentence += (
+                f" Across scales, IRC and the spread of the profile correlate at {_two(row.spread_r)}."
+            )
+        yield sentence
+        for test in _records(results.rows("irc_comparison", group).dropna(subset="p")):
+            verdict = "more consistent than" if test.z < 0 else "less consistent than"
+            between = results.rows("irc_between", group)["median_irc"].dropna()
+            yield (
+                f"The raters of {results.name(group)} are "
+                f"{verdict if test.p < 0.05 else 'not clearly more or less consistent than'} those of "
+                f"{results.name(results.reference)}: {_two(test.group_irc)} against {_two(test.reference_irc)} "
+                f"(Wilcoxon z = {_two(test.z)}, {_p(test.p)})."
+                + (f" One rater from each correlate at {_two(between.median())}." if len(between) else "")
+            )
+
+
+def _factors(results: Results) -> Iterator[str]:
+    table = results["factors"].dropna(subset="n_factors")
+    for group in _described(results, table):
+        (row,) = _records(results.rows("factors", group))
+        if not row.n_factors:
+            yield f"No factor stands out from chance in {results.name(group)}."
+            continue
+        sentence = (
+            f"In {results.name(group)}, {count(row.n_factors, 'factor')} "
+            f"{'explains' if row.n_factors == 1 else 'explain'} {row.variance_explained:.1%} of the variance"
+            + (
+                "."
+                if row.n_factors == row.n_suggested
+                else f"; parallel analysis suggests {row.n_suggested}."
+            )
+        )
+        if pd.notna(row.kmo):
+            weak = ", which is low for factoring" if row.kmo < _ADEQUATE_KMO else ""
+            sentence += f" KMO is {_two(row.kmo)}{weak}."
+        if pd.notna(row.skew_p):
+            sentence += (
+                f" Mardia's test gives {_p(row.skew_p)} for skew and {_p(row.kurtosis_p)} for kurtosis."
+            )
+        yield sentence
+
+
+def _matching(results: Results) -> Iterator[str]:
+    for group in _described(results, results["factor_matching"]):
+        rows = results.rows("factor_matching", group)
+        pairs = rows[(rows["comparison"] == "pair") & rows["matched"]]["congruence"].abs().dropna()
+        sentence = (
+            f"{(pairs >= _SIMILAR).sum()} of {count(len(pairs), 'matched factor')} of {results.name(group)} "
+            f"and {results.name(results.reference)} can be called similar (Tucker congruence of "
+            f"{_SIMILAR} or more; here {', '.join(map(_two, pairs))})."
+        )
+        for overall in _records(rows[rows["comparison"] == "overall, matched"].dropna(subset="r")):
+            interval = _interval(overall.ci_low, overall.ci_high, "95%")
+            sentence += (
+                f" Matched as well as they can be, all loadings correlate at {_two(overall.r)}{interval}."
+            )
+        yield sentence
+
+
+def _trends(results: Results) -> Iterator[str]:
+    for along, place in {"temperature": "at temperature {:g}", "date": "on {:%Y-%m-%d}"}.items():
+        for name, rows in list(trends(results, along).items())[:_MOST_DESCRIBED]:
+            changes = [
+                f"{what} goes from {_two(known[column].iloc[0])} {place.format(known['x'].iloc[0])} "
+                f"to {_two(known[column].iloc[-1])} {place.format(known['x'].iloc[-1])}"
+                for column, what in {"median_irc": "the median IRC", "mean_r": "mean agreement"}.items()
+                if (known := rows.dropna(subset=column))["x"].nunique() > 1
+            ]
+            if changes:
+                yield f"For {name}, {', and '.join(changes)}."
+
+
+def findings(results: Results) -> Iterable[str]:
+    """The most important first."""
+    for part in (_ranking, _agreement, _consistency, _ceiling, _trends, _subgroups, _factors, _matching):
+        yield from part(results)
