@@ -1,0 +1,18 @@
+from pathlib import Path
+
+import pandas as pd
+
+from earmark.audio.spectrogram import FREQUENCY_TICKS
+from earmark.report.explorer import write_explorer
+from earmark.steps import step
+
+with step(snakemake.log[0]):
+    tables = {key: pd.read_parquet(snakemake.input[key]) for key in ("clips", "points", "axes", "centroids")}
+    write_explorer(
+        Path(snakemake.output.page),
+        name=snakemake.wildcards.name,
+        **tables,
+        media=map(Path, snakemake.input.media),
+        frequency_ticks=FREQUENCY_TICKS,
+        baseline_prompt=snakemake.params.job["baseline_prompt"],
+    ).write(snakemake.output.section)

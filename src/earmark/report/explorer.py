@@ -1,0 +1,126 @@
+"""The explorer: a page that plots a range analysis and plays its clips, with no server or network."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from earmark.config.figures import FigureStyle
+from earmark.report.section import Page, Section, versions_of
+from earmark.report.style import looks
+
+ASSETS = Path(__file__).with_name("explorer_assets")
+# Enough of a digest to tell clips apart, and short enough for Windows' limit on paths.
+KEY_LENGTH = 16
+
+
+def _plain(values: "pd.Series[Any]") -> list[Any]:
+    return list(values.astype(object).where(values.notna(), None))
+
+
+def _groups(clips: pd.DataFrame, column: str) -> list[dict[str, Any]]:
+    synthetic = clips.groupby(column, sort=False)["synthetic"].agg("any" if column == "model" else "all")
+    return [
+        {"name": name, "colour": look.colour, "marker": look.marker, "synthetic": bool(synthetic[name])}
+        for name, look in looks(synthetic.index, FigureStyle()).items()
+    ]
+
+
+def _axis_title(label: str, variance: float) -> str:
+    return label if pd.isna(variance) or "%" in label else f"{label} ({variance:.0%} of variance)"
+
+
+def _page_data(
+    clips: pd.DataFrame, points: pd.DataFrame, axes: pd.DataFrame, centroids: pd.DataFrame
+) -> dict[str, Any]:
+    """Columns, not rows, and positions in place of names, so that many clips load quickly."""
+    ids = pd.Index(clips["clip"])
+    names = {column: pd.Index(clips[column].unique()) for column in ("model", "prompt")}
+    attributes = []
+    for axis in axes.to_dict("records"):
+        placed = points[points["attribute"] == axis["attribute"]].dropna(subset=["pc1", "pc2"])
+        placed = placed.set_index("clip").reindex(ids)
+        centres = centroids[centroids["attribute"] == axis["attribute"]].dropna(subset=["nearest_clip"])
+        attributes.append(
+            {
+                "name": axis["attribute"],
+                "xTitle": _axis_title(axis["x_label"], axis["pc1_variance"]),
+                "yTitle": _axis_title(axis["y_label"], axis["pc2_variance"]),
+                "x": _plain(placed["pc1"]),
+                "y": _plain(placed["pc2"]),
+                # Keyed by model, prompt and count; -1 stands for "pooled".
+                "nearest": {
+                    f"{model},{prompt},{count}": int(clip)
+                    for model, prompt, count, clip in zip(
+                        names["model"].get_indexer(pd.Index(centres["model"])),
+                        names["prompt"].get_indexer(pd.Index(centres["prompt"])),
+                        centres["n"].astype(int),
+                        ids.get_indexer(pd.Index(centres["nearest_clip"])),
+                        strict=True,
+                    )
+                },
+            }
+        )
+    return {
+        "attributes": attributes,
+        "groups": {column: _groups(clips, column) for column in names},
+        "clips": {
+            "id": list(ids),
+            "media": list(clips["content"].str[:KEY_LENGTH]),
+            "seconds": list(clips["duration"].round(2)),
+            "notes": _plain(clips["notes"]),
+            **{
+                column: known.get_indexer(pd.Index(clips[column])).tolist() for column, known in names.items()
+            },
+        },
+    }
+
+
+def _gather_media(sources: Iterable[Path], folder: Path) -> None:
+    folder.mkdir()
+    found = {
+        path.name[:KEY_LENGTH] + path.suffix: path for source in sources for path in source.glob("[!.]*")
+    }
+    for name, path in found.items():
+        try:
+            os.link(path, folder / name)
+        except OSError:  # Not every file system has hard links.
+            shutil.copyfile(path, folder / name)
+
+
+def write_explorer(
+    folder: Path,
+    *,
+    name: str,
+    clips: pd.DataFrame,
+    points: pd.DataFrame,
+    axes: pd.DataFrame,
+    centroids: pd.DataFrame,
+    media: Iterable[Path],
+    frequency_ticks: Mapping[str, float],
+    baseline_prompt: str | None = None,
+) -> Section:
+    """Write the page and all that it needs into a new `folder`, and describe it for the report.
+
+    `clips` is a catalogue, and `points`, `axes` and `centroids` are a range analysis's tables. `media` are
+    folders from `earmark.audio.media.write_media`; `frequency_ticks` gives labels' heights in their pictures.
+    """
+    data = _page_data(clips[clips["status"] == "ok"], points, axes, centroids)
+    data |= {"name": name, "baseline": baseline_prompt, "frequencyTicks": list(frequency_ticks.items())}
+    shutil.copytree(ASSETS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    # A script, because a page opened from a folder may not fetch files.
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    (folder / "data.js").write_text(f"const DATA = {text};\n", encoding="ascii")
+    (folder / "plotly.min.js").write_bytes((files("plotly") / "package_data" / "plotly.min.js").read_bytes())
+    _gather_media(media, folder / "media")
+    page = Page(
+        folder=str(folder),
+        title="Open the explorer",
+        description="Filter by model and prompt, draw arrows from the baseline, and click a point to hear it.",
+    )
+    return Section(study="range", name=name, pages=[page], versions=versions_of("plotly"))

@@ -1,0 +1,207 @@
+// The controls and the player. Users' text enters the page only as text nodes.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const options = byId("options").elements;
+const audio = byId("audio");
+const lists = {};
+let view, shown, plot;
+
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+function addRadios(fieldset, name, values) {
+  for (const value of values) {
+    fieldset.append(element("label", { className: "tick" }, element("input", { type: "radio", name, value }), ` ${value}`));
+  }
+}
+
+function addGroupList(kind) {
+  const fieldset = byId("group-list").content.firstElementChild.cloneNode(true);
+  const search = fieldset.querySelector("[type=search]");
+  const boxes = DATA.groups[kind].map(() => element("input", { type: "checkbox" }));
+  const rows = DATA.groups[kind].map((group, position) => {
+    const swatch = svg("svg", { class: "swatch", viewBox: "0 0 14 14", "aria-hidden": true }, marker(group, [7, 7], 7));
+    const badges = group.synthetic ? [element("span", { className: "badge" }, "synthetic")] : [];
+    return element("label", {}, boxes[position], swatch, element("span", {}, group.name, ...badges));
+  });
+  const apply = () => change({ ticked: { ...view.ticked, [kind]: boxes.map((box) => box.checked) } });
+  fieldset.id = `${kind}s`;
+  fieldset.querySelector(".list").append(...rows);
+  fieldset.querySelector(".list").addEventListener("change", apply);
+  search.ariaLabel = `Find ${kind}s`;
+  search.hidden = rows.length <= 8;
+  search.addEventListener("input", () => {
+    const wanted = search.value.toLowerCase();
+    groupNames(kind).forEach((name, position) => (rows[position].hidden = !name.toLowerCase().includes(wanted)));
+  });
+  for (const button of fieldset.querySelectorAll("button")) {
+    button.addEventListener("click", () => {
+      for (const box of boxes) if (!box.parentElement.hidden) box.checked = button.value === "all";
+      apply();
+    });
+  }
+  byId("filters").append(fieldset);
+  lists[kind] = { fieldset, boxes };
+}
+
+function showControls() {
+  for (const radio of byId("attributes").elements) radio.checked = radio.value === view.attribute.name;
+  for (const key of ["colour", "arrows", "baseline"]) options[key].value = view[key];
+  options.baseline.disabled = view.arrows === "none";
+  options.fixed.checked = view.fixed;
+  byId("unzoom").hidden = !view.zoom;
+  for (const kind of KINDS) {
+    const { fieldset, boxes } = lists[kind];
+    boxes.forEach((box, group) => (box.checked = view.ticked[kind][group]));
+    fieldset.classList.toggle("coloured", kind === view.colour);
+    const ticked = view.ticked[kind].filter(Boolean).length;
+    fieldset.querySelector("legend").textContent = `${kind === "model" ? "Models" : "Prompts"} (${ticked} of ${boxes.length})`;
+  }
+}
+
+function showStatus(centroids) {
+  const total = DATA.clips.id.length;
+  const unplaced = total - placedClips(view.attribute).length;
+  const sentences = [`Showing ${shown.length.toLocaleString("en")} of ${counted(total, "clip")}.`];
+  if (unplaced) sentences.push(`${counted(unplaced, "clip")} cannot be placed by ${view.attribute.name}; the report says why.`);
+  if (view.arrows !== "none") {
+    const lacking = centroids.filter(({ from, baseline }) => !from && !baseline).length;
+    sentences.push(`Arrows start at “${DATA.groups.prompt[view.baseline].name}”.`);
+    if (lacking) sentences.push(`No arrow reaches ${counted(lacking, "centroid")}, for lack of baseline clips.`);
+  }
+  byId("status").textContent = sentences.join(" ");
+}
+
+function showClip(why) {
+  const { clip } = view;
+  byId("player").hidden = clip < 0;
+  if (clip < 0) {
+    audio.pause();
+    byId("clip").textContent = "Click a point to hear it";
+    byId("about").textContent = "A large marker is a centroid, and plays the clip nearest to it.";
+    return;
+  }
+  const lines = [KINDS.map((kind) => marked(groupOf(kind, clip))).join(" · "), DATA.clips.notes[clip], why];
+  byId("clip").textContent = DATA.clips.id[clip];
+  byId("about").textContent = lines.filter(Boolean).join("\n");
+  byId("seconds").textContent = `${DATA.clips.seconds[clip]} s`;
+  byId("spectrogram").src = `media/${DATA.clips.media[clip]}.jpg`;
+  byId("playhead").style.left = 0;
+  audio.src = `media/${DATA.clips.media[clip]}.mp3`;
+}
+
+// Choosing another clip interrupts the last one's start, which is no fault. A real one fires "error".
+const play = () => audio.play().catch(() => {});
+
+function choose(clip, why) {
+  view.clip = clip;
+  showClip(why);
+  plot.markChosen(shown);
+  writeView(view);
+}
+
+function draw() {
+  shown = shownClips(view);
+  const centroids = findCentroids(view);
+  showControls();
+  showStatus(centroids);
+  return plot.draw(view, shown, centroids);
+}
+
+function change(changes) {
+  Object.assign(view, changes);
+  draw();
+  writeView(view);
+}
+
+function openAddress() {
+  view = readView();
+  showClip();
+  return draw();
+}
+
+function onPlotKey(event) {
+  const { x, y } = view.attribute;
+  const moves = {
+    ArrowLeft: [x, -1], ArrowRight: [x, 1], ArrowDown: [y, -1], ArrowUp: [y, 1], Home: [x, -Infinity], End: [x, Infinity],
+  };
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key in moves) {
+    const [values, step] = moves[event.key];
+    const order = shown.filter((clip) => plot.contains({ x: x[clip], y: y[clip] })).sort((a, b) => values[a] - values[b]);
+    const next = Math.min(Math.max(order.indexOf(view.clip) + step, 0), order.length - 1);
+    if (order.length) choose(order[next]);
+  } else if (event.key === "Enter" || event.key === " ") {
+    if (event.key === "Enter") audio.currentTime = 0;
+    if (event.key === "Enter" || audio.paused) play();
+    else audio.pause();
+  } else return;
+  event.preventDefault();
+}
+
+function followPlayback() {
+  byId("playhead").style.left = `${(100 * audio.currentTime) / audio.duration}%`;
+  if (!audio.paused) requestAnimationFrame(followPlayback);
+}
+
+function listenToControls() {
+  byId("options").addEventListener("change", ({ target: { name, value, checked } }) => {
+    if (name === "attribute") change({ attribute: DATA.attributes.find((each) => each.name === value), zoom: null });
+    else if (name === "fixed") change({ fixed: checked, zoom: null });
+    else change({ [name]: name === "baseline" ? Number(value) : value });
+  });
+  byId("unzoom").addEventListener("click", () => {
+    change({ zoom: null });
+    byId("plot").focus();
+  });
+  byId("plot").addEventListener("keydown", onPlotKey);
+  // Plotly swallows the click that would have given the plot the focus.
+  byId("plot").addEventListener("pointerdown", () => byId("plot").focus({ preventScroll: true, focusVisible: false }));
+  for (const type of ["play", "seeked"]) audio.addEventListener(type, followPlayback);
+  audio.addEventListener("error", () => {
+    byId("about").textContent = "The sound could not be loaded. Keep the report's folder whole when you move it.";
+  });
+  addEventListener("hashchange", openAddress);
+  new ResizeObserver(() => {
+    if (plot.width !== byId("plot").clientWidth || plot.height !== byId("plot").clientHeight) draw();
+  }).observe(byId("plot"));
+}
+
+async function start() {
+  document.title = byId("title").textContent = `Expressive range: ${DATA.name}`;
+  const synthetic = DATA.groups.model.filter((group) => group.synthetic).map((group) => group.name);
+  byId("synthetic").hidden = !synthetic.length;
+  byId("synthetic").textContent = `Synthetic data: ${synthetic.join(", ")}`;
+  if (!DATA.attributes.length || !DATA.clips.id.length) {
+    byId("status").textContent = "No clip could be plotted; the report says why.";
+    for (const id of ["options", "stage", "listen"]) byId(id).hidden = true;
+    return;
+  }
+  addRadios(byId("attributes"), "attribute", DATA.attributes.map(({ name }) => name));
+  addRadios(byId("colours"), "colour", KINDS);
+  options.baseline.append(...groupNames("prompt").map((name, position) => new Option(name, position)));
+  KINDS.forEach(addGroupList);
+  for (const [label, height] of DATA.frequencyTicks) {
+    byId("picture").append(element("span", { style: `bottom: ${100 * height}%`, ariaHidden: true }, label));
+  }
+  plot = new Plot({
+    onClip(clip) {
+      choose(clip);
+      play();
+    },
+    onCentroid(centroid) {
+      const space = centroid.inAllFeatures ? "over all features" : "in this plot";
+      choose(centroid.nearest, `Nearest, ${space}, to the centroid of ${counted(centroid.count, "clip")}.`);
+      play();
+    },
+    onZoom: (zoom) => change({ zoom }),
+  });
+  await openAddress();
+  listenToControls();
+}
+
+start().then(() => document.body.toggleAttribute("data-ready"));

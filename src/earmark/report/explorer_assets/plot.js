@@ -1,0 +1,199 @@
+// Plotly draws the axes and points. Centroids, arrows and the chosen point lie above them in plain SVG,
+// where they can take the keyboard's focus, and move without the points being drawn again.
+"use strict";
+
+const MARGIN = { l: 58, r: 12, t: 10, b: 46 };
+// Past this many points SVG lags, and WebGL is worth its slower start.
+const MOST_SVG_POINTS = 1500;
+const MOST_NAMED_CENTROIDS = 40;
+
+const polygon = (corners, turn, radius = () => 1) =>
+  Array.from({ length: corners }, (_, corner) => {
+    const angle = 2 * Math.PI * (corner / corners + turn);
+    return [radius(corner) * Math.sin(angle), -radius(corner) * Math.cos(angle)];
+  });
+const cross = (turn) => polygon(12, turn, (corner) => (corner % 3 === 2 ? 0.42 : 1.05));
+// By the names that the report's figures use: Plotly's symbol, and the same outline.
+const MARKERS = {
+  o: ["circle", polygon(24, 0, () => 0.85)],
+  s: ["square", polygon(4, 1 / 8)],
+  "^": ["triangle-up", polygon(3, 0)],
+  D: ["diamond", polygon(4, 0)],
+  v: ["triangle-down", polygon(3, 1 / 2)],
+  "<": ["triangle-left", polygon(3, 3 / 4)],
+  ">": ["triangle-right", polygon(3, 1 / 4)],
+  P: ["cross", cross(-1 / 24)],
+  X: ["x", cross(1 / 12)],
+  p: ["pentagon", polygon(5, 0)],
+  h: ["hexagon", polygon(6, 0)],
+};
+
+function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
+  node.append(...children);
+  return node;
+}
+
+function marker(look, [x, y], radius, attributes = {}) {
+  const points = MARKERS[look.marker][1].map(([right, down]) => [x + radius * right, y + radius * down]);
+  return svg("polygon", { points: points.join(" "), fill: look.colour, ...attributes });
+}
+
+function arrow([fromX, fromY], [toX, toY], colour) {
+  const angle = Math.atan2(toY - fromY, toX - fromX);
+  const length = Math.hypot(toX - fromX, toY - fromY);
+  const back = ([x, y], by, turn = 0) => [x - by * Math.cos(angle + turn), y - by * Math.sin(angle + turn)];
+  const tip = back([toX, toY], Math.min(9, length / 2));
+  const head = Math.min(10, length / 2);
+  const d = `M${fromX},${fromY} L${tip} M${back(tip, head, 0.45)} L${tip} L${back(tip, head, -0.45)}`;
+  return svg("g", {}, svg("path", { d, class: "halo" }), svg("path", { d, class: "arrow", stroke: colour }));
+}
+
+function extent(values) {
+  if (!values.length) return [-1, 1];
+  const low = values.reduce((a, b) => Math.min(a, b));
+  const high = values.reduce((a, b) => Math.max(a, b));
+  const room = 0.05 * (high - low) || 1;
+  return [low - room, high + room];
+}
+
+// Plotly reads tags and entities in its labels. Axis titles are the only text that it is given.
+const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+class Plot {
+  constructor({ onClip, onCentroid, onZoom }) {
+    Object.assign(this, { onClip, onCentroid, onZoom });
+    for (const id of ["plot", "overlay", "ring", "tip"]) this[id] = document.getElementById(id);
+    const many = DATA.clips.id.length > MOST_SVG_POINTS;
+    this.type = many && document.createElement("canvas").getContext("webgl") ? "scattergl" : "scatter";
+  }
+
+  async draw(view, clips, centroids) {
+    const { x, y, xTitle, yTitle } = view.attribute;
+    const framed = view.fixed ? placedClips(view.attribute) : clips;
+    const ends = (values, key) => extent([...framed.map((clip) => values[clip]), ...centroids.map((c) => c[key])]);
+    this.range = view.zoom ?? [...ends(x, "x"), ...ends(y, "y")];
+    Object.assign(this, { view, width: this.plot.clientWidth, height: this.plot.clientHeight });
+    const axis = (title, range) => ({
+      title: { text: literal(title) }, type: "linear", range, zeroline: false, showline: true, ticks: "outside",
+      gridcolor: "#eef0f2", linecolor: "#56606a",
+    });
+    const layout = {
+      width: this.width, height: this.height, margin: { ...MARGIN, autoexpand: false },
+      xaxis: axis(xTitle, this.range.slice(0, 2)), yaxis: axis(yTitle, this.range.slice(2)),
+      font: { family: "system-ui, sans-serif", color: "#1c2126" }, showlegend: false, hovermode: "closest",
+      // On a phone a drag scrolls the page.
+      dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
+    };
+    const config = {
+      displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false,
+      plotGlPixelRatio: devicePixelRatio,
+    };
+    this.drawCentroids(centroids);
+    this.markChosen(clips);
+    this.hideTip();
+    await Plotly.react(this.plot, this.traces(clips), layout, config);
+    if (!this.listening) this.listen();
+  }
+
+  traces(clips) {
+    const { attribute, colour } = this.view;
+    const lookOf = (clip) => groupOf(colour, clip);
+    return grouped(clips, (clip) => lookOf(clip).colour + lookOf(clip).marker).map((members) => ({
+      type: this.type, mode: "markers", hoverinfo: "none", customdata: members,
+      x: members.map((clip) => attribute.x[clip]), y: members.map((clip) => attribute.y[clip]),
+      marker: {
+        color: lookOf(members[0]).colour, symbol: MARKERS[lookOf(members[0]).marker][0],
+        size: clips.length > MOST_SVG_POINTS ? 5 : 8, opacity: this.view.arrows === "none" ? 0.7 : 0.35,
+      },
+    }));
+  }
+
+  listen() {
+    this.listening = true;
+    this.plot.on("plotly_click", ({ points }) => this.onClip(points[0].customdata));
+    this.plot.on("plotly_hover", ({ points: [{ customdata: clip, x, y }] }) =>
+      this.showTip([DATA.clips.id[clip], ...KINDS.map((kind) => marked(groupOf(kind, clip)))].join("\n"), { x, y }),
+    );
+    this.plot.on("plotly_unhover", () => this.hideTip());
+    this.plot.on("plotly_relayout", () => this.onZoom([...this.plot.layout.xaxis.range, ...this.plot.layout.yaxis.range]));
+  }
+
+  pixel({ x, y }) {
+    const [left, right, bottom, top] = this.range;
+    return [
+      MARGIN.l + ((x - left) / (right - left)) * (this.width - MARGIN.l - MARGIN.r),
+      MARGIN.t + ((top - y) / (top - bottom)) * (this.height - MARGIN.t - MARGIN.b),
+    ];
+  }
+
+  contains({ x, y }) {
+    const [left, right, bottom, top] = this.range;
+    return left <= x && x <= right && bottom <= y && y <= top;
+  }
+
+  drawCentroids(centroids) {
+    const visible = centroids.filter((centroid) => this.contains(centroid));
+    const arrows = centroids.filter(({ from }) => from).map((to) => arrow(this.pixel(to.from), this.pixel(to), to.look.colour));
+    const buttons = visible.map((centroid) => {
+      const label = describeCentroid(centroid);
+      const button = marker(centroid.look, this.pixel(centroid), centroid.baseline ? 12 : 10, {
+        class: centroid.baseline ? "centroid baseline" : "centroid", tabindex: 0, role: "button", "aria-label": label,
+      });
+      button.addEventListener("click", () => this.onCentroid(centroid));
+      button.addEventListener("keydown", (event) => {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        this.onCentroid(centroid);
+      });
+      for (const type of ["pointerenter", "focus"]) button.addEventListener(type, () => this.showTip(label, centroid));
+      for (const type of ["pointerleave", "blur"]) button.addEventListener(type, () => this.hideTip());
+      return button;
+    });
+    this.overlay.style.clipPath = `inset(0 0 ${MARGIN.b}px ${MARGIN.l}px)`;
+    document.getElementById("centroids").replaceChildren(...arrows, ...buttons, ...this.names(visible));
+  }
+
+  // Arrows' prompts, each where it covers no other. The rest show theirs on hover.
+  names(centroids) {
+    if (this.view.arrows === "none" || centroids.length > MOST_NAMED_CENTROIDS) return [];
+    const taken = centroids.map((centroid) => this.pixel(centroid)).map(([x, y]) => [x - 9, x + 9, y]);
+    return centroids.flatMap((centroid) => {
+      const letters = [...DATA.groups.prompt[centroid.prompt].name];
+      const text = letters.length > 28 ? `${letters.slice(0, 27).join("")}…` : letters.join("");
+      const [x, y] = this.pixel(centroid);
+      const width = 6.5 * text.length;
+      const isFree = (left) =>
+        left > MARGIN.l && left + width < this.width &&
+        taken.every(([from, to, level]) => Math.abs(level - y) > 14 || to < left || from > left + width);
+      const left = [x + 14, x - 14 - width].find(isFree);
+      if (left === undefined) return [];
+      taken.push([left, left + width, y]);
+      const place = left > x ? { x: left } : { x: x - 14, "text-anchor": "end" };
+      return [svg("text", { ...place, y: y + 4, class: "name", "aria-hidden": true }, text)];
+    });
+  }
+
+  markChosen(clips) {
+    const { attribute, clip } = this.view;
+    const shown = clips.includes(clip);
+    this.ring.toggleAttribute("hidden", !shown);
+    if (!shown) return;
+    const [x, y] = this.pixel({ x: attribute.x[clip], y: attribute.y[clip] });
+    this.ring.setAttribute("cx", x);
+    this.ring.setAttribute("cy", y);
+  }
+
+  showTip(text, point) {
+    const [x, y] = this.pixel(point);
+    const shift = (position, size) => (position < size / 2 ? "14px" : "calc(-100% - 14px)");
+    this.tip.textContent = text;
+    Object.assign(this.tip.style, { left: `${x}px`, top: `${y}px`, translate: `${shift(x, this.width)} ${shift(y, this.height)}` });
+    this.tip.hidden = false;
+  }
+
+  hideTip() {
+    this.tip.hidden = true;
+  }
+}

@@ -1,0 +1,78 @@
+// The view: every choice on the page, kept in the address. Names, not positions, so links outlive a rerun.
+"use strict";
+
+const KINDS = ["model", "prompt"];
+const groupNames = (kind) => DATA.groups[kind].map((group) => group.name);
+
+function defaultView() {
+  const baseline = groupNames("prompt").indexOf(DATA.baseline);
+  const manyModels = DATA.groups.model.length > 1;
+  return {
+    attribute: DATA.attributes[0],
+    colour: manyModels ? "model" : "prompt",
+    arrows: "none",
+    baseline: Math.max(baseline, 0),
+    fixed: true,
+    zoom: null,
+    clip: -1,
+    ticked: Object.fromEntries(KINDS.map((kind) => [kind, DATA.groups[kind].map(() => true)])),
+  };
+}
+
+// Whatever the address has that this page does not know is ignored.
+function readView() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const oneOf = (key, choices) => choices.find((choice) => choice === address.get(key));
+  const view = defaultView();
+  view.attribute = DATA.attributes.find(({ name }) => name === address.get("attribute")) ?? view.attribute;
+  view.colour = oneOf("colour", KINDS) ?? view.colour;
+  view.arrows = oneOf("arrows", KINDS) ?? view.arrows;
+  const baseline = groupNames("prompt").indexOf(address.get("baseline"));
+  if (baseline >= 0) view.baseline = baseline;
+  view.fixed = address.get("axes") !== "fit";
+  const zoom = (address.get("zoom") ?? "").split("_").map(Number);
+  if (zoom.length === 4 && zoom.every(Number.isFinite) && zoom[0] < zoom[1] && zoom[2] < zoom[3]) view.zoom = zoom;
+  view.clip = DATA.clips.id.indexOf(address.get("clip"));
+  for (const kind of KINDS) {
+    const shown = new Set(address.getAll(kind));
+    const hidden = new Set(address.getAll(`hide-${kind}`));
+    view.ticked[kind] = groupNames(kind).map((name) => (shown.size ? shown.has(name) : !hidden.has(name)));
+  }
+  return view;
+}
+
+function writeView(view) {
+  const address = new URLSearchParams({ attribute: view.attribute.name, colour: view.colour });
+  if (view.arrows !== "none") {
+    address.set("arrows", view.arrows);
+    address.set("baseline", DATA.groups.prompt[view.baseline].name);
+  }
+  if (!view.fixed) address.set("axes", "fit");
+  if (view.zoom) address.set("zoom", view.zoom.map((end) => end.toPrecision(6)).join("_"));
+  for (const kind of KINDS) {
+    const shown = groupNames(kind).filter((_, group) => view.ticked[kind][group]);
+    const hidden = groupNames(kind).filter((_, group) => !view.ticked[kind][group]);
+    const [key, names] = hidden.length <= shown.length ? [`hide-${kind}`, hidden] : [kind, shown];
+    for (const name of hidden.length && !shown.length ? [""] : names) address.append(key, name);
+  }
+  if (view.clip >= 0) address.set("clip", DATA.clips.id[view.clip]);
+  history.replaceState(null, "", `#${address}`);
+}
+
+const groupOf = (kind, clip) => DATA.groups[kind][DATA.clips[kind][clip]];
+const isTicked = (view, kind, clip) => view.ticked[kind][DATA.clips[kind][clip]];
+const placedClips = ({ x }) => [...x.keys()].filter((clip) => x[clip] !== null);
+const shownClips = (view) =>
+  placedClips(view.attribute).filter((clip) => KINDS.every((kind) => isTicked(view, kind, clip)));
+const marked = (group) => group.name + (group.synthetic ? " (synthetic)" : "");
+const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return [...groups.values()];
+}

@@ -1,0 +1,266 @@
+"""The explorer in a real browser. Each clip is a tone of its own, so the tests can tell which one plays."""
+
+import base64
+import os
+import shutil
+from itertools import product
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from earmark.audio.catalogue import catalogue_clips
+from earmark.audio.media import write_media
+from earmark.audio.spectrogram import FREQUENCY_TICKS, spectrogram_picture
+from earmark.report.explorer import write_explorer
+
+HOSTILE = '</script><img src="x" onerror="window.hacked=1"><b>bold</b> &amp; %{x} $a$ #&=\u2028'
+MODELS = ["narrow", "<i>wide</i>"]
+PROMPTS = ["cat", HOSTILE, "__proto__"]
+OWN_ATTRIBUTE = "<b>mine</b>"
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    """18 clips on a grid: prompts from left to right, models from bottom to top, three takes in a row."""
+    folder = tmp_path_factory.mktemp("clips")
+    listed, places = [], []
+    for number, (model, prompt, take) in enumerate(product(range(2), range(3), range(3))):
+        file, hertz = folder / f"{number}.wav", 300 + 100 * number
+        soundfile.write(file, 0.3 * np.sin(2 * np.pi * hertz * np.arange(32_000) / 16_000), 16_000)
+        labels = {"clip": f"<u>{hertz}</u>", "model": MODELS[model], "prompt": PROMPTS[prompt]}
+        listed.append(labels | {"file": str(file), "synthetic": model == 1, "others": {}})
+        places.append(labels | {"pc1": 10.0 * prompt + 2 * take + model, "pc2": 10.0 * model + prompt**2})
+    clips = catalogue_clips(listed, cache=folder / "cache")
+    write_media(clips, folder / "media", cache=folder / "cache")
+    timbre = pd.DataFrame(places).assign(attribute="timbre")
+    pitch = timbre.assign(attribute="pitch", pc1=-timbre["pc1"])[1:]
+    points = pd.concat([timbre, pitch, timbre.assign(attribute=OWN_ATTRIBUTE)])
+    axes = pd.DataFrame(
+        {
+            "attribute": ["timbre", "pitch", OWN_ATTRIBUTE],
+            "x_label": ["PC1", "PC1", "<b>mine</b> &amp;"],
+            "y_label": "PC2",
+            "pc1_variance": [0.6, 0.7, np.nan],
+            "pc2_variance": 0.2,
+        }
+    )
+    # The first take: not the nearest in the plot, so only the table can have named it.
+    cells = timbre.groupby(["attribute", "model", "prompt"])["clip"].agg(n="size", nearest_clip="first")
+    return {
+        "clips": clips,
+        "points": points,
+        "axes": axes,
+        "centroids": cells.reset_index(),
+        "media": [folder / "media"],
+    }
+
+
+def build(folder, tables):
+    options = {"name": "cats", "frequency_ticks": FREQUENCY_TICKS, "baseline_prompt": "cat"}
+    write_explorer(folder / "built", **tables, **options)
+    return ((folder / "built").rename(folder / "moved #1 é") / "index.html").as_uri()
+
+
+@pytest.fixture(scope="module")
+def address(tables, tmp_path_factory):
+    return build(tmp_path_factory.mktemp("page"), tables)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address. The test fails if the page then raises, runs users' text or leaves its folder."""
+    pages, faults = [], []
+
+    def open_page(address, **device):
+        page = browser.new_page(offline=True, **device)
+        pages.append(page)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        inside = (address.partition("index.html")[0], "data:")
+        page.on("request", lambda request: request.url.startswith(inside) or faults.append(request.url))
+        page.goto(address)
+        page.wait_for_selector("body[data-ready]")
+        return page
+
+    yield open_page
+    for page in pages:
+        assert page.evaluate("window.hacked") is None
+        page.close()
+    assert not faults
+
+
+def position(page, x, y):
+    """Where Plotly itself puts a value on the screen."""
+    return page.evaluate(
+        """([x, y]) => {
+          const plot = document.getElementById("plot"), {xaxis, yaxis} = plot._fullLayout;
+          const {left, top} = plot.getBoundingClientRect();
+          return [left + xaxis._offset + xaxis.l2p(x), top + yaxis._offset + yaxis.l2p(y)];
+        }""",
+        [x, y],
+    )
+
+
+def ranges(page):
+    return page.evaluate("['xaxis', 'yaxis'].map(axis => document.getElementById('plot').layout[axis].range)")
+
+
+def heard(page):
+    """The frequency of what is playing, as the browser decodes it."""
+    page.wait_for_selector("#player")
+    page.wait_for_function("document.getElementById('audio').currentTime > 0")
+    file = Path(url2pathname(urlparse(page.evaluate("document.getElementById('audio').currentSrc")).path))
+    crossings = page.evaluate(
+        """async (encoded) => {
+          const bytes = Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0));
+          const sound = await new OfflineAudioContext(1, 1, 16000).decodeAudioData(bytes.buffer);
+          const second = sound.getChannelData(0).slice(8000, 24000);
+          return second.filter((value, i) => value >= 0 && second[i - 1] < 0).length;
+        }""",
+        base64.b64encode(file.read_bytes()).decode(),
+    )
+    return round(crossings, -1)
+
+
+def test_click_filter_and_hear_the_right_clip(visit, address):
+    page = visit(address)
+    expect(page.locator(".point")).to_have_count(18)
+    expect(page.locator(".xtitle")).to_have_text("PC1 (60% of variance)")
+    page.mouse.click(*position(page, 10, 1))
+    assert heard(page) == 600
+    page.wait_for_function("document.getElementById('spectrogram').naturalWidth > 0")
+
+    fixed = ranges(page)
+    page.get_by_role("checkbox", name="narrow").uncheck()
+    page.get_by_role("checkbox", name="cat", exact=True).uncheck()
+    expect(page.locator(".point")).to_have_count(6)
+    assert ranges(page) == fixed
+    page.mouse.click(*position(page, 25, 14))
+    assert heard(page) == 2000
+    page.get_by_label("Fixed axes").uncheck()
+    assert ranges(page)[0][0] > 10
+
+    page.get_by_label("pitch").check()
+    expect(page.locator("#status")).to_contain_text("1 clip cannot be placed by pitch")
+    page.mouse.click(*position(page, -11, 11))
+    assert heard(page) == 1500
+
+
+def test_users_text_stays_text(visit, address):
+    page = visit(f"{address}#arrows=model")
+    page.get_by_label(OWN_ATTRIBUTE).check()
+    page.mouse.click(*position(page, 11, 11))
+    assert page.text_content("#clip") == "<u>1500</u>"
+    assert page.text_content("#about") == f"<i>wide</i> (synthetic) · {HOSTILE}"
+    expect(page.locator("#tip")).to_contain_text("<b>bold</b> &amp; %{x}")
+    assert page.text_content(".xtitle") == "<b>mine</b> &amp;"
+    assert page.text_content("#synthetic") == "Synthetic data: <i>wide</i>"
+    assert page.locator("i, u, b:text('bold'), img[src=x]").count() == 0
+
+
+def test_arrows_run_from_the_baseline_and_centroids_play_their_nearest_clip(visit, address):
+    page = visit(address)
+    page.get_by_role("combobox", name="Arrows").select_option("model")
+    corner = page.locator("#overlay").bounding_box()
+    starts = [arrow.get_attribute("d")[1:].split()[0].split(",") for arrow in page.locator(".arrow").all()]
+    baselines = [position(page, 2, 0)] * 2 + [position(page, 3, 10)] * 2
+    np.testing.assert_allclose(np.array(starts, dtype=float) + [corner["x"], corner["y"]], baselines, atol=1)
+    page.mouse.click(*position(page, 23, 14))
+    assert heard(page) == 1800
+    expect(page.locator("#about")).to_contain_text("over all features")
+
+    page.get_by_role("combobox", name="Arrows").select_option("prompt")
+    page.get_by_role("checkbox", name="cat", exact=True).uncheck()
+    expect(page.locator(".arrow")).to_have_count(2)
+    page.mouse.move(*position(page, 22.5, 9))
+    expect(page.locator("#tip")).to_have_text("Centroid of 6 clips: __proto__")
+
+
+def test_the_keyboard_reaches_clips_and_centroids(visit, address):
+    page = visit(f"{address}#arrows=model")
+    for _ in range(6):
+        page.keyboard.press("Tab")
+    expect(page.locator("#plot")).to_be_focused()
+    for key in ["End", "ArrowLeft", "Enter"]:
+        page.keyboard.press(key)
+    assert heard(page) == 1100
+    for key in ["Tab", "Tab", "Enter"]:
+        page.keyboard.press(key)
+    assert heard(page) == 600
+
+
+def test_a_link_restores_the_view(visit, address):
+    page = visit(address)
+    page.get_by_label("pitch").check()
+    page.get_by_role("radio", name="prompt").check()
+    page.get_by_role("combobox", name="Arrows").select_option("prompt")
+    page.locator("#prompts").get_by_role("button", name="None").click()
+    expect(page.locator(".point")).to_have_count(0)
+    page.get_by_role("checkbox", name="bold").check()
+    page.mouse.click(*position(page, -10, 1))
+    page.mouse.move(*position(page, -20, 13))
+    page.mouse.down()
+    page.mouse.move(*position(page, -5, 0), steps=3)
+    page.mouse.up()
+    expect(page.get_by_role("button", name="Reset zoom")).to_be_visible()
+
+    linked = visit(page.url)
+    np.testing.assert_allclose(ranges(linked), [[-20, -5], [0, 13]], atol=0.1)
+    expect(linked.locator(".point")).to_have_count(6)
+    expect(linked.locator(".arrow")).to_have_count(1)
+    expect(linked.get_by_role("radio", name="prompt")).to_be_checked()
+    expect(linked.locator("#clip")).to_have_text("<u>600</u>")
+    linked.get_by_role("button", name="Reset zoom").click()
+    assert ranges(linked)[0][0] < -25
+
+
+def test_a_phone_needs_no_sideways_scrolling_and_a_tap_plays(visit, address):
+    page = visit(address, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    page.touchscreen.tap(*position(page, 24, 4))
+    assert heard(page) == 1100
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_right_clip_plays_among_thousands(visit, tables, tmp_path):
+    crowd = tables["clips"].iloc[[0] * 2000].assign(clip=[f"crowd {number}" for number in range(2000)])
+    x, y = np.random.default_rng(0).uniform(-30, -10, (2, 2000))
+    placed = crowd[["clip"]].assign(attribute="timbre", pc1=x, pc2=y)
+    larger = {"clips": pd.concat([crowd, tables["clips"]]), "points": pd.concat([placed, tables["points"]])}
+    page = visit(build(tmp_path, tables | larger))
+    page.get_by_role("checkbox", name="__proto__").uncheck()
+    expect(page.locator("#status")).to_have_text("Showing 2,012 of 2,018 clips.")
+    page.mouse.click(*position(page, 15, 11))
+    assert heard(page) == 1700
+
+
+def test_an_analysis_with_no_points_says_so(visit, tables, tmp_path):
+    empty = {name: tables[name][:0] for name in ("clips", "points", "axes", "centroids")}
+    expect(visit(build(tmp_path, tables | empty)).locator("#status")).to_contain_text(
+        "No clip could be plotted"
+    )
+
+
+@pytest.mark.parametrize(("rate", "seconds"), [(8000, 0.1), (44_100, 30)])
+def test_a_spectrogram_puts_a_tone_at_its_time_and_tick(rate, seconds):
+    time = np.arange(int(rate * seconds)) / rate
+    samples = (np.sin(2 * np.pi * 2000 * time) * (time > seconds / 2)).astype(np.float32)
+    picture = spectrogram_picture(samples, sample_rate=rate).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+    light = np.asarray(picture.convert("L"))
+    assert light[:, -60].argmax() / len(light) == pytest.approx(FREQUENCY_TICKS["2"], abs=0.01)
+    assert light[:, :100].max() < 60
