@@ -4,6 +4,9 @@ from pydantic import Field
 
 from earmark.config.base import Settings
 
+# Bandwidths in Hz, each 90% of a usual Nyquist frequency: resamplers and codecs dull the rest.
+LADDER = (1800, 3600, 4950, 7200, 9900, 14400, 19800)
+
 
 class FeatureSettings(Settings):
     bandwidth: int | None = Field(

@@ -1,0 +1,43 @@
+"""What `earmark check` says about the expressive-range analyses."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from earmark.config.study import Study
+from earmark.errors import UserError
+from earmark.plan.clips import ListedClip, list_clips
+from earmark.plan.pitch import weights_input
+from earmark.plan.range import check_analysis
+
+
+def _check_embeddings(study: Study, name: str, clips: list[ListedClip]) -> Iterator[str]:
+    from earmark.expressive_range.embeddings import read_embedding
+
+    analysis = study.range[name]
+    real = list_clips(study.clips[analysis.reference], analysis.reference) if analysis.reference else []
+    for embedding in analysis.embeddings.values():
+        dimensions = None
+        for file, listed in ((embedding.file, clips), (embedding.reference, real)):
+            if file:
+                vectors = read_embedding(Path(file), clips=[c["clip"] for c in listed], dimensions=dimensions)
+                dimensions = len(next(iter(vectors.values())))
+                yield f"range.{name}: {file} has {dimensions} dimensions for {len(vectors)} of {len(listed)} clips."
+
+
+def check(study: Study) -> Iterator[str | UserError]:
+    for name, analysis in study.range.items():
+        try:
+            check_analysis(study, name)
+            weights_input(name, analysis.pitch)
+            clips = list_clips(study.clips[analysis.clips], analysis.clips)
+            sizes = Counter((clip["model"], clip["prompt"]) for clip in clips).values()
+            size = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
+            baseline = f"the baseline is '{analysis.baseline_prompt}'"
+            if analysis.baseline_prompt is None:
+                baseline = "there is no baseline_prompt to compare prompts with"
+            yield f"range.{name}: clips for each model and prompt: {size}; {baseline}."
+            if analysis.embeddings:
+                yield from _check_embeddings(study, name, clips)
+        except UserError as mistake:
+            yield mistake

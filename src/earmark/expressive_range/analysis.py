@@ -1,0 +1,63 @@
+"""The whole expressive-range analysis of a table of measured clips."""
+
+import pandas as pd
+
+from earmark.config.range_statistics import RangeStatistics
+from earmark.expressive_range.comparisons import (
+    convergence_table,
+    cosine_table,
+    model_pair_tables,
+    narrowing_table,
+    shift_table,
+)
+from earmark.expressive_range.faults import fault_table
+from earmark.expressive_range.projection import MEASURES, component_view, measure_view, plot_tables
+from earmark.expressive_range.realism import reference_table
+from earmark.expressive_range.space import VECTOR, Space
+from earmark.expressive_range.widths import model_table, spread_table
+
+_COUNTS = "n baseline_n reference_n matched_n prompts models count dimensions".split()  # noqa: SIM905
+
+
+def analyse_range(
+    clips: pd.DataFrame,
+    *,
+    reference: pd.DataFrame | None = None,
+    settings: RangeStatistics | None = None,
+    seed: int = 0,
+) -> dict[str, pd.DataFrame]:
+    """Every result table by name, for one row per clip: clip, model, prompt and columns `NAME_vector`.
+
+    Each such column is an attribute, holding a clip's features or None. A table from
+    `measured.read_measured` also gives `faults` and `measures`. `reference` is the same for real recordings.
+    """
+    settings = settings or RangeStatistics()
+    settings.check_baseline(clips["prompt"].unique(), key="baseline_prompt")
+    reference = clips[:0] if reference is None else reference
+    names = [column.removesuffix(VECTOR) for column in clips.columns if column.endswith(VECTOR)]
+    spaces, real = ([Space.of(name, source, seed=seed) for name in names] for source in (clips, reference))
+    if settings.standardise:
+        real = [recordings.standardised(space) for recordings, space in zip(real, spaces, strict=True)]
+        spaces = [space.standardised(space) for space in spaces]
+
+    views = [component_view(*pair) for pair in zip(spaces, real, strict=True) if len(pair[0].clips)]
+    views += [measure_view(x, y, clips, reference) for x, y in dict.fromkeys(settings.plots)]
+    shifts = shift_table(spaces, settings)
+    tables = {
+        **plot_tables(views),
+        "spread": spread_table(spaces, clips),
+        "models": model_table(spaces, clips),
+        **model_pair_tables(spaces, settings),
+        "narrowing": narrowing_table(spaces, settings),
+        "shifts": shifts,
+        "cosines": cosine_table(spaces, shifts, settings),
+        "convergence": convergence_table(spaces, settings),
+        "reference": reference_table(spaces, real),
+    }
+    if "fingerprint" in clips:
+        tables["faults"] = fault_table(clips, settings)
+        tables["measures"] = clips[["clip", "model", "prompt", "status", *MEASURES]]
+    return {
+        name: table.astype({count: "Int64" for count in _COUNTS if count in table})
+        for name, table in tables.items()
+    }

@@ -1,0 +1,86 @@
+"""Users' own embeddings, as further attributes."""
+
+import zipfile
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from earmark.errors import UserError, suggest
+from earmark.expressive_range.space import VECTOR
+from earmark.expressive_range.uncertainty import Floats
+from earmark.tables import read_table, to_numbers
+
+MOST_DIMENSIONS = 4096
+
+
+def _from_arrays(path: Path) -> dict[str, Floats]:
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            return {clip: np.atleast_2d(arrays[clip]).astype(float).mean(axis=0) for clip in arrays}
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise UserError(
+            f"{path} cannot be read ({error}). Save one array of numbers for each clip with numpy.savez."
+        ) from None
+
+
+def _from_table(path: Path) -> dict[str, Floats]:
+    table = read_table(path, expect=["clip", "model", "prompt"])
+    if "clip" not in table:
+        raise UserError(f"{path} has no column 'clip'. Name the column of clip ids so.")
+    clips = table["clip"]
+    if (wrong := clips.isna() | clips.duplicated()).any():
+        raise UserError(f"{path}, line {wrong.idxmax()}: the clip is missing or repeated. Give each one row.")
+    # A column with no name is the row number that pandas and R write.
+    names = [name for name in table.columns if name not in ("clip", "model", "prompt", "(column 1)")]
+    numbers = np.empty((len(table), len(names)))
+    for position, name in enumerate(names):
+        numbers[:, position] = to_numbers(table[name])
+        if (bad := np.flatnonzero(np.isnan(numbers[:, position]))).size:
+            raise UserError(
+                f"{path}, line {table.index[bad[0]]}: column '{name}' has no number. "
+                "Keep only 'clip' and one full column of numbers for each dimension."
+            )
+    return dict(zip(clips, numbers, strict=True))
+
+
+def read_embedding(path: Path, *, clips: Collection[str], dimensions: int | None = None) -> dict[str, Floats]:
+    """The vector of each of `clips` that a table or `.npz` has. Arrays of frames × dimensions are averaged."""
+    found = _from_arrays(path) if path.suffix.lower() == ".npz" else _from_table(path)
+    vectors = {clip: found[clip] for clip in clips if clip in found}
+    if not vectors:
+        first = next(iter(found), "")
+        raise UserError(
+            f"{path} names none of the set's clips. Its first is '{first}'; use the ids in clips.csv. "
+            + suggest(first, list(clips)[:1000])
+        )
+    dimensions = dimensions or next(iter(vectors.values())).size
+    if not 0 < dimensions <= MOST_DIMENSIONS:
+        raise UserError(f"{path} has {dimensions} dimensions. Give from 1 to {MOST_DIMENSIONS}.")
+    for clip, vector in vectors.items():
+        if vector.shape != (dimensions,):
+            raise UserError(
+                f"{path}: '{clip}' has the shape {vector.shape}, where others have {dimensions} dimensions. "
+                "Use one embedding for all clips and recordings."
+            )
+        if not np.isfinite(vector).all():
+            raise UserError(
+                f"{path}: '{clip}' has a value that is not finite. Correct it or remove the clip."
+            )
+    return vectors
+
+
+def add_embeddings(
+    name: str, files: Mapping[str, str | None], *, clips: pd.DataFrame, reference: pd.DataFrame | None
+) -> None:
+    """Add the column `NAME_vector` from `files["file"]` and `files["reference"]`, for clips with sound."""
+    dimensions = None
+    for table, file in ((clips, files["file"]), (reference, files["reference"])):
+        if table is not None and file:
+            vectors = read_embedding(Path(file), clips=table["clip"].tolist(), dimensions=dimensions)
+            dimensions = len(next(iter(vectors.values())))
+            usable = table.loc[table["status"] == "ok", "clip"]
+            table[name + VECTOR] = pd.Series(
+                [vectors.get(clip) for clip in usable], usable.index, dtype=object
+            )

@@ -1,0 +1,97 @@
+"""The clips of one attribute as points in its full feature space.
+
+Timbre and loudness are in dB and pitch in semitones, whatever else is in the set. So a spread or a shift
+means the same in every analysis, and a model that has collapsed cannot hide behind a rescaling.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from earmark.expressive_range.cloud import Cloud
+from earmark.expressive_range.uncertainty import Floats
+from earmark.resampling import stream
+
+VECTOR = "_vector"
+UNITS = {"timbre": "dB", "pitch": "semitones", "loudness": "dB"}
+# In those units: how far apart clips count as different in the Vendi score, and what is only rounding.
+VENDI_WIDTH = 4.0
+RESOLUTION = 0.01
+
+Row = dict[str, Any]
+
+
+def table(rows: Iterable[Row], *, text: str, numbers: str) -> pd.DataFrame:
+    """Rows under fixed columns and types, so that an empty table has them too. A `note` comes last."""
+    names = sorted([*text.split(), *numbers.split()], key=lambda name: name == "note")
+    types = dict.fromkeys(text.split(), "str") | dict.fromkeys(numbers.split(), "float64")
+    return pd.DataFrame(list(rows), columns=names).astype(types)
+
+
+def _having(clips: pd.DataFrame, column: str) -> tuple[pd.DataFrame, Floats]:
+    kept = clips[clips[column].notna()] if column in clips else clips[:0]
+    vectors = np.array(list(kept[column]), dtype=float) if len(kept) else np.empty((0, 0))
+    return kept[["clip", "model", "prompt"]].reset_index(drop=True), vectors
+
+
+@dataclass(frozen=True)
+class Space:
+    name: str
+    clips: pd.DataFrame
+    """clip, model and prompt of each row of `vectors`."""
+    vectors: Floats
+    seed: int = 0
+    unit: str = ""
+    vendi_width: float | None = None
+    resolution: float = 0.0
+
+    @classmethod
+    def of(cls, name: str, clips: pd.DataFrame, *, seed: int) -> Self:
+        """The clips that have a `NAME_vector`."""
+        kept, vectors = _having(clips, name + VECTOR)
+        if name in UNITS:
+            return cls(name, kept, vectors, seed, UNITS[name], VENDI_WIDTH, RESOLUTION)
+        return cls(name, kept, vectors, seed, resolution=1e-6 * np.abs(vectors).max(initial=0))
+
+    def standardised(self, by: "Space") -> Self:
+        """In SDs of the clips of `by`. A feature that does not vary there is left as it is."""
+        if not (self.vectors.size and by.vectors.size):
+            return self
+        deviation = by.vectors.std(axis=0)
+        vectors = self.vectors / np.where(deviation > by.resolution, deviation, 1)
+        return replace(self, vectors=vectors, unit="SD", vendi_width=np.sqrt(len(deviation) / 2))
+
+    def groups(self, by: Sequence[str]) -> dict[tuple[Any, ...], Any]:
+        """The row numbers of each group, in order of first appearance."""
+        groups: dict[tuple[Any, ...], list[int]] = {}
+        for row, key in enumerate(map(tuple, self.clips[list(by)].to_numpy())):
+            groups.setdefault(key, []).append(row)
+        return groups
+
+    def stream(self, *labels: str) -> np.random.Generator:
+        return stream(self.seed, "range", self.name, *labels)
+
+    def clouds(self, *by: str) -> dict[tuple[Any, ...], Cloud]:
+        # Sorted before they are shuffled, so the order of a manifest changes no number.
+        ids = self.clips["clip"].tolist()
+        return {
+            key: Cloud(self.vectors[sorted(rows, key=ids.__getitem__)], rng=self.stream(*by, *key))
+            for key, rows in self.groups(by).items()
+        }
+
+    @cached_property
+    def cells(self) -> dict[str, dict[str, Cloud]]:
+        """The cloud of each model and prompt."""
+        cells: dict[str, dict[str, Cloud]] = {}
+        for (model, prompt), cloud in self.clouds("model", "prompt").items():
+            cells.setdefault(model, {})[prompt] = cloud
+        return cells
+
+    @cached_property
+    def models(self) -> dict[str, Cloud]:
+        """Each model's cloud, pooled over prompts."""
+        return {model: cloud for (model,), cloud in self.clouds("model").items()}

@@ -1,0 +1,49 @@
+"""summary.json: the numbers to compare between two checkpoints, and what must match for that to be fair."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from earmark.files import value_digest
+
+FORMAT = 1
+
+
+def _nest(summary: dict[str, Any], table: pd.DataFrame, section: str, *inner: str) -> None:
+    for row in json.loads(table.drop(columns="note", errors="ignore").to_json(orient="records")):
+        node = summary.setdefault(row.pop("model"), {})
+        if (prompt := row.pop("prompt", None)) is not None:
+            node = node.setdefault("prompts", {}).setdefault(prompt, {})
+        for key in (section, *(row.pop(name) for name in inner)):
+            node = node.setdefault(key, {})
+        node |= row
+
+
+def summarise_range(
+    tables: Mapping[str, pd.DataFrame],
+    *,
+    basis: Mapping[str, Any],
+    clips: pd.DataFrame,
+    reference: pd.DataFrame | None,
+) -> dict[str, Any]:
+    """The tables as `models[MODEL][SECTION][ATTRIBUTE]`, and the same under `models[MODEL]["prompts"]`.
+
+    `basis` is all that decides what the numbers mean. Two summaries compare if their `basis_digest` is equal.
+    """
+    models: dict[str, Any] = {}
+    _nest(models, tables["models"], "spread", "attribute")
+    for name in ("spread", "narrowing", "shifts", "reference"):
+        _nest(models, tables[name], name, "attribute")
+    _nest(models, tables["faults"], "faults", "fault")
+    real = clips[:0] if reference is None else reference
+    return {
+        "format": FORMAT,
+        "basis_digest": value_digest(basis)[:16],
+        "basis": basis,
+        "models": models,
+        "recordings": len(real),
+        "synthetic": clips.loc[clips["synthetic"], "model"].unique().tolist(),
+        "synthetic_reference": bool(real["synthetic"].any()),
+    }

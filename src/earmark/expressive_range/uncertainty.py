@@ -1,0 +1,96 @@
+"""Standard errors, 95% intervals and the adjustment for many tests. An undefined number is NaN."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtri, stdtr, stdtrit
+
+Floats = NDArray[np.float64]
+
+FOLDS = 20
+
+
+class Estimate(NamedTuple):
+    value: float = np.nan
+    variance: float = np.nan
+    df: float = np.nan
+
+    @classmethod
+    def of(cls, value: float, parts: Iterable[tuple[float, float]]) -> Self:
+        """A value whose error has independent parts, each (variance, df); by Satterthwaite's formula."""
+        variances, dfs = np.array(list(parts), dtype=float).T
+        total = variances.sum()
+        return cls(value, total, total**2 / np.sum(variances**2 / dfs) if total > 0 else 1.0)
+
+    @classmethod
+    def from_influence(cls, value: float, influence: Floats) -> Self:
+        """A value whose error is the mean of `influence`. Outliers make a variance unsure, so they cut df."""
+        n = len(influence)
+        if n < 3:
+            return cls(value)
+        squares = (influence - influence.mean()) ** 2
+        unsteadiness = squares.var(ddof=1) / squares.mean() ** 2 if squares.mean() > 0 else 0
+        return cls(value, squares.sum() / (n - 1) / n, (n - 1) / max(1, unsteadiness))
+
+    @property
+    def margin(self) -> float:
+        return float(stdtrit(self.df, 0.975) * np.sqrt(self.variance))
+
+    def interval(self) -> tuple[float, float]:
+        return self.value - self.margin, self.value + self.margin
+
+    def positive_interval(self) -> tuple[float, float]:
+        """The interval on a log scale, for a size or a ratio."""
+        factor = np.exp(min(self.margin / self.value, 50)) if self.value > 0 else np.nan
+        return self.value / factor, self.value * factor
+
+    def p(self) -> float:
+        """Two-sided, against a true value of 0."""
+        if not self.variance > 0:
+            return np.nan
+        return float(2 * stdtr(self.df, -abs(self.value) / np.sqrt(self.variance)))
+
+
+def fold_masks(n: int) -> list[NDArray[np.bool_]]:
+    """Which of `n` rows, in random order, stay when each of up to 20 folds is left out."""
+    folds = min(n, FOLDS)
+    return [np.arange(n) % folds != fold for fold in range(folds)]
+
+
+class Sample(NamedTuple):
+    """A summary of a group of clips, and the same summary with each fold left out."""
+
+    whole: Any
+    partial: Sequence[Any]
+
+
+def jackknife(statistic: Callable[..., float], *samples: Sample, unbias: bool = False) -> Estimate:
+    """A statistic of independent samples with its grouped-jackknife error, less its bias if asked."""
+    wholes = [sample.whole for sample in samples]
+    value = statistic(*wholes)
+    if not all(sample.partial for sample in samples):
+        return Estimate(value)
+    bias, parts = 0.0, []
+    for index, sample in enumerate(samples):
+        values = np.array([statistic(*wholes[:index], part, *wholes[index + 1 :]) for part in sample.partial])
+        df = len(values) - 1
+        bias += df * (values.mean() - value)
+        parts.append((df * values.var(), df))
+    return Estimate.of(value - bias if unbias else value, parts)
+
+
+def share_interval(share: float, n: float) -> tuple[float, float]:
+    """Wilson's interval for a share of `n`."""
+    pull = float(ndtri(0.975)) ** 2 / n
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max(0.0, (share + pull / 2 - half) / (1 + pull)), min(1.0, (share + pull / 2 + half) / (1 + pull))
+
+
+def adjust(p: ArrayLike) -> Floats:
+    """Benjamini and Hochberg's q for each p that is defined."""
+    q = np.array(p, dtype=float)
+    order = np.argsort(q)[: np.isfinite(q).sum()][::-1]
+    q[order] = np.minimum.accumulate(q[order] * len(order) / np.arange(len(order), 0, -1))
+    return q

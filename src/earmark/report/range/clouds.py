@@ -1,0 +1,86 @@
+"""Expressive-range plots: one point per clip, in panels that share their axes."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from earmark.config.figures import FigureStyle
+from earmark.report.range.labels import MOST_PANELS, add_legend, characters, add_title
+from earmark.report.range.results import Results
+from earmark.report.style import Look, looks, wrap
+
+MOST_COLOURS = 14
+BACKDROP = "#DCDCDC"
+
+
+def _dots(axes: Axes, points: pd.DataFrame, *, total: int, **look: Any) -> None:
+    size = 14 if total < 200 else 7 if total < 3000 else 2
+    axes.scatter(points["pc1"], points["pc2"], s=size, rasterized=total > 500, **({"linewidths": 0} | look))
+
+
+def _centroids(axes: Axes, centroids: pd.DataFrame, look: Mapping[str, Look], start: str | None) -> None:
+    places = dict(zip(centroids.index, centroids[["pc1", "pc2"]].to_numpy(), strict=True))
+    for group, (x, y) in places.items():
+        colour, marker, _ = look[group]
+        axes.scatter(x, y, s=36, color=colour, marker=marker, edgecolors="black", linewidths=0.7, zorder=4)
+        if start in places and group != start:
+            arrow = {"arrowstyle": "-|>", "color": "0.15", "linewidth": 0.7, "shrinkA": 3, "shrinkB": 3}
+            axes.annotate("", (x, y), tuple(places[start]), arrowprops=arrow, zorder=3.5)
+
+
+def cloud_figure(
+    results: Results, attribute: str, *, panels: Literal["model", "prompt"], style: FigureStyle
+) -> Figure:
+    """A panel for each model, coloured by prompt, or the other way round."""
+    points, real, centroids, described = (
+        results[name][results[name]["attribute"] == attribute]
+        for name in ("points", "reference_points", "centroids", "axes")
+    )
+    labels = {
+        "model": {m: results.label(m) for m in results.models},
+        "prompt": {p: p for p in results.prompts},
+    }
+    if results.baseline is not None:
+        labels["prompt"][results.baseline] = f"Baseline: {results.baseline}"
+    colours = "prompt" if panels == "model" else "model"
+    if len(labels[colours]) > MOST_COLOURS:
+        colours = panels
+    look = looks(labels[colours], style)
+    titles = dict(list(labels[panels].items())[:MOST_PANELS])
+
+    columns = len(titles) if len(titles) <= 4 else 3 if len(titles) in (5, 6, 9) else 4
+    rows = -(-len(titles) // columns)
+    height = rows * min(style.width / columns * 0.95, style.width * 0.55) + 0.6
+    figure = Figure(figsize=(style.width, height), layout="constrained")
+    grid = figure.subplots(rows, columns, squeeze=False).ravel()
+    for unused in grid[len(titles) :]:
+        unused.remove()
+    for index, (axes, (panel, title)) in enumerate(zip(grid, titles.items(), strict=False)):
+        # Every panel holds every point, which also gives them all the same limits.
+        _dots(axes, points, total=len(points), color=BACKDROP)
+        _dots(axes, real, total=len(points), color="0.45", marker="+", linewidths=0.5)
+        own = points[points[panels] == panel]
+        for group, cloud in own.groupby(colours, sort=False):
+            colour, marker, _ = look[str(group)]
+            _dots(axes, cloud, total=len(points), color=colour, marker=marker, alpha=0.65)
+        middles = centroids[(centroids[panels] == panel) & (centroids["n"] > 1)]
+        pooled = middles[["model", "prompt"]].isna().any(axis=1)
+        start = results.baseline if colours != panels == "model" else None
+        _centroids(axes, middles[pooled == (colours == panels)].set_index(colours), look, start)
+        axes.set_title(f"{wrap(title, characters(style, 0.9 / columns))}\nn = {len(own):,}")
+        axes.locator_params(nbins=4)
+        axes.tick_params(labelleft=index % columns == 0, labelbottom=index + columns >= len(titles))
+        if index % columns == 0:
+            axes.set_ylabel(described["y_label"].iloc[0])
+        if index + columns >= len(titles):
+            axes.set_xlabel(described["x_label"].iloc[0])
+
+    entries = [(labels[colours][group], look[group]) for group in look if colours != panels and len(look) > 1]
+    if len(real):
+        entries.append((results.recordings, Look("0.45", "+", "")))
+    add_legend(figure, entries, style)
+    add_title(figure, attribute[0].upper() + attribute[1:], results)
+    return figure

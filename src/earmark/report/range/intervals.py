@@ -1,0 +1,55 @@
+"""Estimates with their intervals: a panel for each attribute, a row for each prompt or model."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from earmark.config.figures import FigureStyle
+from earmark.report.range.labels import MOST_PANELS, add_legend, characters
+from earmark.report.style import looks, wrap
+
+MOST_ROWS = 2 * MOST_PANELS
+MOST_COLUMNS = 5
+
+
+def interval_figure(
+    estimates: pd.DataFrame, *, axis_labels: Mapping[str, str], series: list[str], style: FigureStyle
+) -> Figure:
+    """Draw the columns panel, row, series, value, ci_low and ci_high; hollow where `significant` is false."""
+    panels, rows = estimates["panel"].unique()[:MOST_COLUMNS], estimates["row"].unique()[:MOST_ROWS]
+    estimates = estimates[estimates["row"].isin(rows)]
+    look = looks(series, style)
+    present = [name for name in series if name in set(estimates["series"])]
+    # Where each row is a series of its own, its label is the legend.
+    apart = estimates["row"].equals(estimates["series"])
+    lanes = 1 if apart else len(present)
+    offsets = dict(
+        zip(present, np.resize((np.arange(lanes) - (lanes - 1) / 2) * 0.7 / lanes, len(present)), strict=True)
+    )
+    labels = [wrap(row, characters(style, 0.24), lines=2) for row in rows]
+    height = len(rows) * max(0.085 * min(lanes, 12) + 0.1, 2.7 * style.font_size / 72) + 1.1
+    figure = Figure(figsize=(style.width, height), layout="constrained")
+    grid = figure.subplots(1, len(panels), squeeze=False)[0]
+    place = {row: position for position, row in enumerate(rows)}
+    for index, (axes, panel) in enumerate(zip(grid, panels, strict=True)):
+        for position in range(1, len(rows), 2):
+            axes.axhspan(position - 0.5, position + 0.5, color="0.95", linewidth=0, zorder=0)
+        axes.axvline(0, color="0.6", linewidth=0.6)
+        for name, own in estimates[estimates["panel"] == panel].groupby("series", sort=False):
+            colour, marker, _ = look[str(name)]
+            y = own["row"].map(place).to_numpy() + offsets[str(name)]
+            axes.hlines(y, own["ci_low"], own["ci_high"], color=colour, linewidth=1)
+            solid = own["significant"].fillna(False) if "significant" in own else [True] * len(own)
+            faces = [colour if filled else "white" for filled in solid]
+            axes.scatter(own["value"], y, s=16, marker=marker, c=faces, edgecolors=colour, lw=0.8, zorder=3)
+        axes.set_title(wrap(panel[0].upper() + panel[1:], characters(style, 0.7 / len(panels))))
+        axes.set(xlabel=axis_labels[panel], ylim=(len(rows) - 0.5, -0.5))
+        axes.set_yticks(*((range(len(rows)), labels) if index == 0 else ([],)))
+        axes.tick_params(axis="y", length=0)
+        axes.spines["left"].set_visible(False)
+        axes.locator_params(axis="x", nbins=4)
+    if lanes > 1:
+        add_legend(figure, [(name, look[name]) for name in present[:MOST_PANELS]], style)
+    return figure
