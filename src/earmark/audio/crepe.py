@@ -22,8 +22,6 @@ CHANNELS = {"full": (1024, 128, 128, 128, 256, 512), "tiny": (128, 16, 16, 16, 3
 BATCH_NORM_EPSILON = 1e-3
 # Layers 2 to 6 have 64 taps, at offsets -31 to 32.
 FIRST_TAP, REACH = -31, 32
-# Layer 1's channels go on to layer 2 in groups, so that its large output stays in the processor's cache.
-GROUP = 64
 
 Weights = Mapping[str, Tensor]
 
@@ -69,26 +67,22 @@ def _exact_float32(device: torch.device) -> Iterator[None]:
         yield
 
 
-def _batch_norm(weights: Weights, layer: int) -> tuple[Tensor, Tensor]:
-    """The gain and shift that a layer's batch norm comes to."""
+def _affine(weights: Weights, layer: int) -> tuple[Tensor, Tensor, Tensor]:
+    """A layer's bias, and the gain and shift that its batch norm comes to."""
     name = f"conv{layer}_BN"
     gain = weights[f"{name}.weight"] / (weights[f"{name}.running_var"] + BATCH_NORM_EPSILON).sqrt()
-    return gain, weights[f"{name}.bias"] - gain * weights[f"{name}.running_mean"]
-
-
-def _taps(weights: Weights, layer: int) -> Tensor:
-    """Taps × inputs × outputs."""
-    return weights[f"conv{layer}.weight"][..., 0].permute(2, 1, 0)
+    shift = weights[f"{name}.bias"] - gain * weights[f"{name}.running_mean"]
+    return weights[f"conv{layer}.bias"], gain, shift
 
 
 class _Layer:
     """One of layers 2 to 6."""
 
-    def __init__(self, weights: Weights, layer: int, device: torch.device) -> None:
-        self.fourier = Fourier(512 >> layer, reach=REACH, device=device)
-        self.kernel = self.fourier.kernel(_taps(weights, layer), first=FIRST_TAP)
-        self.bias = weights[f"conv{layer}.bias"]
-        self.gain, self.shift = _batch_norm(weights, layer)
+    def __init__(self, weights: Weights, layer: int) -> None:
+        self.bias, self.gain, self.shift = _affine(weights, layer)
+        self.fourier = Fourier(512 >> layer, reach=REACH, device=self.bias.device)
+        taps = weights[f"conv{layer}.weight"].squeeze(3).transpose(0, 1)
+        self.kernel = self.fourier.kernel(taps, first=FIRST_TAP)
 
     def __call__(self, signal: Tensor) -> Tensor:
         return self.finish(self.fourier.forward(signal) @ self.kernel)
@@ -98,6 +92,47 @@ class _Layer:
         return torch.maximum(signal[0::2], signal[1::2]).add_(self.shift)
 
 
+class _FirstTwoLayers:
+    """Layer 1's output is large, so it goes on to layer 2 in groups of channels that fit the cache."""
+
+    GROUP = 64
+
+    def __init__(self, weights: Weights) -> None:
+        self.second = second = _Layer(weights, 2)
+        self.fourier = fourier = second.fourier
+
+        # Layer 1 has stride 4 and padding 254, and then pools by 2. Read as 128 steps of 8 samples, a frame
+        # needs two convolutions of stride 1, 4 samples apart, and the pool chooses between them.
+        def kernels(delay: int) -> list[Tensor]:
+            taps = pad(weights["conv1.weight"].flatten(1), (delay, 8 - delay)).unflatten(1, (-1, 8))
+            groups = taps.permute(2, 0, 1).split(self.GROUP, dim=1)
+            return [fourier.kernel(group, first=-REACH, pairs=True) for group in groups]
+
+        # gain · relu(x + bias) + shift = gain · max(x, -bias) + constant. Gain and constant move to layer 2.
+        bias, gain, shift = _affine(weights, 1)
+        constant = (gain * bias + shift).repeat(fourier.length, 1, 1)
+        second.bias = second.bias + fourier.inverse(fourier.forward(constant) @ second.kernel)
+        onward = second.kernel.mul_(gain[:, None]).split(self.GROUP, dim=1)
+        floors = (-bias).split(self.GROUP)
+        # A negative gain turns the pool's maximum into a minimum. The published weights have none here.
+        negative = [group if group.any() else None for group in (gain < 0).split(self.GROUP)]
+        self.groups = list(zip(kernels(2), kernels(6), negative, floors, onward, strict=True))
+
+    def __call__(self, frames: Tensor) -> Tensor:
+        multipliers = self.fourier.multipliers(frames.unflatten(1, (-1, 8)).transpose(0, 1))
+        rows, _, outputs = self.second.kernel.shape
+        products = frames.new_zeros(rows, len(frames), outputs)
+        for early_kernel, late_kernel, negative, floor, onward in self.groups:
+            early = self.fourier.inverse(multipliers @ early_kernel, pairs=True)
+            late = self.fourier.inverse(multipliers @ late_kernel, pairs=True)
+            if negative is None:
+                pooled = early.clamp_min_(late)
+            else:
+                pooled = torch.where(negative, early.minimum(late), early.maximum(late))
+            products.baddbmm_(self.fourier.forward(pooled.clamp_min_(floor)), onward)
+        return self.second.finish(products)
+
+
 class Crepe:
     """The network, on CUDA when there is one unless `device` says otherwise."""
 
@@ -105,50 +140,14 @@ class Crepe:
         self.device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
         with _exact_float32(self.device):
             weights = {name: tensor.to(self.device) for name, tensor in weights.items()}
-            self._second, *self._later = (_Layer(weights, layer, self.device) for layer in range(2, 7))
+            self._first_two = _FirstTwoLayers(weights)
+            self._later = [_Layer(weights, layer) for layer in range(3, 7)]
             self._classifier = weights["classifier.weight"], weights["classifier.bias"]
-            self._prepare_first_layer(weights)
-
-    def _prepare_first_layer(self, weights: Weights) -> None:
-        # Layer 1 has stride 4 and then pools by 2. Read as 128 steps of 8 samples, a frame needs two
-        # convolutions of stride 1, 4 samples apart, and the pool chooses between them.
-        fourier, taps = self._second.fourier, _taps(weights, 1)[:, 0]
-        self._early, self._late = (
-            [
-                fourier.kernel(group, first=-REACH, pairs=True)
-                for group in pad(taps, (0, 0, delay, 8 - delay)).view(65, 8, -1).split(GROUP, dim=2)
-            ]
-            for delay in (2, 6)
-        )
-        # gain · relu(x + bias) + shift = gain · max(x, -bias) + constant. Gain and constant move to layer 2.
-        bias, (gain, shift) = weights["conv1.bias"], _batch_norm(weights, 1)
-        self._floors = (-bias).split(GROUP)
-        # Under a negative gain, the pool's maximum is the minimum before it.
-        self._flipped = [group if group.any() else None for group in (gain < 0).split(GROUP)]
-        constant = (gain * bias + shift).repeat(fourier.length, 1, 1)
-        self._second.bias = self._second.bias + fourier.inverse(
-            fourier.forward(constant) @ self._second.kernel
-        )
-        self._second_kernels = self._second.kernel.mul_(gain[:, None]).split(GROUP, dim=1)
-
-    def _first_two_layers(self, frames: Tensor) -> Tensor:
-        fourier = self._second.fourier
-        multipliers = fourier.multipliers(frames.view(len(frames), -1, 8).transpose(0, 1))
-        bins, _, outputs = self._second.kernel.shape
-        products = frames.new_zeros(bins, len(frames), outputs)
-        for group, kernel in enumerate(self._second_kernels):
-            early = fourier.inverse(multipliers @ self._early[group], pairs=True)
-            late = fourier.inverse(multipliers @ self._late[group], pairs=True)
-            if (flipped := self._flipped[group]) is not None:
-                early = late = torch.where(flipped, early.minimum(late), early.maximum(late))
-            pooled = early.clamp_min_(late).clamp_min_(self._floors[group])
-            products.baddbmm_(fourier.forward(pooled), kernel)
-        return self._second.finish(products)
 
     def __call__(self, frames: NDArray[np.float32]) -> NDArray[np.float32]:
         """Standardised frames × 1,024 samples at 16 kHz, to activations, frames × 360."""
         with _exact_float32(self.device):
-            signal = self._first_two_layers(torch.from_numpy(frames).to(self.device).contiguous())
+            signal = self._first_two(torch.from_numpy(frames).to(self.device))
             for layer in self._later:
                 signal = layer(signal)
             return linear(signal.transpose(0, 1).flatten(1), *self._classifier).sigmoid_().cpu().numpy()

@@ -57,15 +57,15 @@ class Fourier:
         return torch.tensor(np.real(values), dtype=torch.float32, device=self.device).contiguous()
 
     def kernel(self, taps: Tensor, *, first: int, pairs: bool = False) -> Tensor:
-        """Taps × inputs × outputs, the first tap at offset `first`, to (bins · 3) × inputs × outputs.
+        """Inputs × outputs × taps, the first tap at offset `first`, to (bins · 3) × inputs × outputs.
 
         With `pairs`, to bins × (2 · inputs) × outputs, for `multipliers`.
         """
-        offsets = first + np.arange(len(taps))
+        offsets = first + np.arange(taps.shape[2])
         # Taps that only ever meet padding are dropped, since they would wrap around.
         phases = np.exp(1j * np.outer(self._frequencies, offsets)) * (abs(offsets) < self.length)
         parts = self._real(np.einsum("kt,q->kqt", phases, _TWO_PARTS if pairs else _THREE_PARTS))
-        spectrum = torch.tensordot(parts, taps, dims=1)
+        spectrum = (parts.flatten(0, 1) @ taps.flatten(0, 1).T).view(*parts.shape[:2], *taps.shape[:2])
         return spectrum.flatten(1, 2) if pairs else spectrum.flatten(0, 1)
 
     def forward(self, signal: Tensor) -> Tensor:

@@ -22,7 +22,7 @@ WINDOW = 1024
 # The centre of each of the network's 360 bins, in cents above 10 Hz.
 CENTS = 1997.3794084376191 + 20 * np.arange(360)
 # Enough frames to pay for reading the weights, few enough to stay in the processor's cache.
-BATCH = 96
+BATCH = 128
 MIN_SAMPLE_RATE = 1000
 
 Floats = NDArray[np.float32]
@@ -53,7 +53,8 @@ def _checked(samples: ArrayLike, sample_rate: float) -> Samples:
     peak = np.abs([float(array.min()), float(array.max())]).max()
     if not np.isfinite(peak):
         raise UserError("samples holds NaN or infinite values. Repair or cut out those parts first.")
-    return (array.ravel() / (float(peak) or 1.0)).astype(np.float32, copy=False)
+    scaled = np.divide(array.ravel(), float(peak) or 1.0, dtype=np.result_type(array, np.float32))
+    return np.asarray(scaled, dtype=np.float32)
 
 
 def centred_frames(samples: Samples) -> Floats:
