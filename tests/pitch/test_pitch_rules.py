@@ -63,7 +63,8 @@ def test_a_cached_shard_needs_neither_torch_nor_weights_at_any_threshold(clips, 
     script = """
 import sys, numpy, pandas
 from earmark.audio.pitch_table import PitchSettings, pitch_table
-table = pitch_table(pandas.read_parquet("clips.parquet"), settings=PitchSettings(model="tiny", min_confidence=1))
+settings = PitchSettings(model="tiny", min_confidence=1)
+table = pitch_table(pandas.read_parquet("clips.parquet"), settings=settings)
 print(numpy.isnan(table["frequency"][0].as_py()).all(), "torch" in sys.modules)
 """
     run = command(sys.executable, "-c", script, env={"EARMARK_CACHE": "no-weights", "PIP_NO_INDEX": "1"})

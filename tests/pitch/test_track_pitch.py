@@ -2,7 +2,6 @@
 
 import tracemalloc
 
-import librosa
 import numpy as np
 import pytest
 from support import real_data
@@ -129,11 +128,14 @@ def test_bad_input_is_explained(samples, rate, cause):
         track_pitch(samples, sample_rate=rate)
 
 
-def test_a_real_meow_agrees_with_yin():
-    clip = read_clip(next(real_data("meow").glob("*.m4a")))
-    track = track_pitch(clip.samples, sample_rate=clip.sample_rate)
-    hop = clip.sample_rate // 100
-    yin = librosa.yin(clip.samples, fmin=100, fmax=1000, sr=clip.sample_rate, hop_length=hop)
-    voiced = np.flatnonzero(np.isfinite(track.frequency))
-    assert len(voiced) > 70
-    assert np.median(cents(track.frequency[voiced], yin[voiced])) < 20
+def test_a_real_meow_agrees_with_autocorrelation():
+    samples, rate, *_ = read_clip(next(real_data("meow").glob("*.m4a")))
+    track = track_pitch(samples, sample_rate=rate)
+    voiced = np.isfinite(track.frequency)
+    lags = np.arange(rate // 400, rate // 150)
+    periods = []
+    for time in track.times[voiced]:
+        window = samples[max(0, int((time - 0.02) * rate)) : int((time + 0.02) * rate)]
+        periods.append(lags[np.argmax([window[lag:] @ window[:-lag] for lag in lags])])
+    assert voiced.sum() > 70
+    assert np.median(cents(track.frequency[voiced], rate / np.array(periods))) < 20
