@@ -159,10 +159,10 @@ class Answers:
         scales = np.stack([row_names("scale", column.scale) for column in columns], axis=1)
         catch_trials = self._note_raters(cells, raters, ~(excluded & rated))
         self._check_widths(cells, columns, rated & ~excluded)
-        reasons = {"in attention checks": catch_trials[:, None]}
-        reasons |= {f"in rows {reason}": rows[:, None] for reason, rows in filters.items()}
-        reasons |= {"for stimuli outside 'stimulus_pattern'": stimuli == UNWANTED}
-        reasons |= {"on scales that 'scales' does not list": scales == UNWANTED}
+        reasons = {"In attention checks": catch_trials[:, None]}
+        reasons |= {f"In rows {reason}": rows[:, None] for reason, rows in filters.items()}
+        reasons |= {"For stimuli outside 'stimulus_pattern'": stimuli == UNWANTED}
+        reasons |= {"On scales that 'scales' does not list": scales == UNWANTED}
         for reason, unwanted in reasons.items():
             if unwanted.any():
                 self.skipped[reason] += int((given & unwanted).sum())
@@ -182,6 +182,6 @@ class Answers:
                     f"{place(unnamed[0])}: this rating has no {role}. "
                     "Fill it in, or leave the row out with 'keep' or 'drop'."
                 )
-        self.skipped["marked as missing"] += int((~answered).sum())
+        self.skipped["Marked as missing"] += int((~answered).sum())
         table = pd.DataFrame(found | {"rating": ratings, "file": file, "line": cells.lines[rows]}, copy=False)
         return table if answered.all() else table[answered]

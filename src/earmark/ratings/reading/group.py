@@ -15,6 +15,10 @@ ROLES = ("rater", "stimulus", "scale")
 _SUMMARIES = {"total", "sum", "mean", "average", "median"}
 
 
+class RepeatedRating(UserError):
+    """One cell has two ratings, and the settings do not say what to do with them."""
+
+
 @dataclass
 class GroupRatings:
     ratings: pd.DataFrame
@@ -77,7 +81,7 @@ def _repeat_error(answers: Answers, first: pd.Series, second: pd.Series) -> User
         remedy = f"With no column 'rater' these are means; name it, as in columns: {{rater: NAME}}. {remedy}"
     elif len(answers.names["scale"].spellings) == 1:
         remedy += " If a column names the scales, give it, as in columns: {scale: NAME}."
-    return UserError(
+    return RepeatedRating(
         f"{places[1]}: '{stimulus}' is rated {second['rating']:g} on '{scale}'{who}, "
         f"but was already rated {first['rating']:g} at {places[0]}. {remedy}"
     )
@@ -147,9 +151,7 @@ def read_group(group: FileGroup, *, range: tuple[float, float]) -> GroupRatings:
     answers = Answers(group, range)
     table, left_out = _screen_raters(answers)
     left_out += [
-        (counted(count, "answer"), f"{reason.capitalize()[0]}{reason[1:]}.")
-        for reason, count in answers.skipped.items()
-        if count
+        (counted(count, "answer"), f"{reason}.") for reason, count in answers.skipped.items() if count
     ]
     if answers.incomplete:
         left_out.append(
