@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from earmark.errors import UserError, suggest
 
@@ -33,6 +33,12 @@ def fold(name: str) -> str:
     return _INSIGNIFICANT.sub("", " ".join(unicodedata.normalize("NFKC", name).casefold().split()))
 
 
+def narrow(numbers: ArrayLike) -> Codes:
+    """In the smallest signed type that holds them: a pass over a million codes is bound by memory."""
+    whole = np.asarray(numbers, dtype=np.int64)
+    return whole.astype(np.min_scalar_type(-1 - whole.max(initial=0)))
+
+
 def encode(columns: Sequence[pa.Array]) -> tuple[Codes, pa.Array]:
     """Codes (columns × rows) and the trimmed texts that they stand for. Code 0 is the empty cell."""
     chunks = [pa.array([""], pa.string()), *columns]
@@ -43,6 +49,13 @@ def encode(columns: Sequence[pa.Array]) -> tuple[Codes, pa.Array]:
     if blank[1:].any():
         codes[blank[codes]] = 0
     return codes.reshape(len(columns), len(columns[0])), texts
+
+
+def compact(codes: Codes) -> tuple[Codes, Codes]:
+    """Each code's position among the distinct codes, and those. Unlike `np.unique` it needs no sort."""
+    occurs = np.zeros(int(codes.max(initial=0)) + 1, dtype=bool)
+    occurs[codes] = True
+    return narrow(occurs.cumsum() - 1)[codes], np.flatnonzero(occurs)
 
 
 @dataclass(frozen=True)
@@ -95,8 +108,8 @@ class Cells:
         return [name for name in self.names if not re.search(r"^[\W\d]*$|@|\d\.\d+\.\d|:\w*:", name)]
 
     def distinct(self, codes: Codes) -> tuple[Codes, list[str]]:
-        """The texts that occur in `codes`, in order of appearance, and each cell's position among them."""
-        positions, used = pd.factorize(codes)
+        """Each cell's position among the texts that occur in `codes`, and those texts."""
+        positions, used = compact(codes)
         return positions, self.texts.take(used).to_pylist()
 
     def column(self, position: int) -> "pd.Series[str]":

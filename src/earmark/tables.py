@@ -1,5 +1,6 @@
 """Read a user's table as text: CSV with any common separator, Excel, Parquet or SPSS."""
 
+import codecs
 import csv
 import io
 from collections import Counter
@@ -23,6 +24,7 @@ from earmark.errors import UserError, suggest
 
 MAX_BYTES = 1 << 30
 HEADER_SEARCH_ROWS = 40
+HEADER_SEARCH_BYTES = 1 << 20
 # On a tie the earlier wins: commas also occur in names and numbers.
 SEPARATORS = "\t;|,"
 LINE_BREAK = r"\r\n|\r|\n"
@@ -62,7 +64,7 @@ def _columns(rows: Rows, width: int) -> list[pa.Array]:
     return [pa.array(column, pa.string()) for column in (zip(*padded, strict=True) if rows else [()] * width)]
 
 
-def _split_lines(body: bytes, separator: str, width: int) -> tuple[list[pa.Array], dict[int, str]]:
+def _split_lines(body: pa.Buffer, separator: str, width: int) -> tuple[list[pa.Array], dict[int, str]]:
     """The columns of the rows that have `width` cells, and the text of the other rows by position."""
     others: dict[int, str] = {}
 
@@ -82,27 +84,38 @@ def _split_lines(body: bytes, separator: str, width: int) -> tuple[list[pa.Array
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    return [column.combine_chunks() for column in table.columns], others
+    return [
+        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
+    ], others
 
 
 def _line_numbers(codes: Codes, texts: pa.Array, first: int) -> Codes:
-    lines = np.arange(first, first + codes.shape[1])
+    lines = np.arange(first, first + codes.shape[1], dtype=np.int32)
     breaks = pc.count_substring_regex(texts, LINE_BREAK).to_numpy()
     if breaks.any():
         lines[1:] += sum(breaks[column] for column in codes).cumsum()[:-1]  # type: ignore[union-attr]
     return lines
 
 
-def _read_text(path: Path, expect: Collection[str]) -> Cells:
+def _as_utf8(path: Path) -> bytes:
     # With one character to judge by, the first of these encodings that fits the whole file wins.
     encodings = ["utf_8", "utf_16", "cp1252"]
-    decoded = from_bytes(
+    found = from_bytes(
         path.read_bytes(), steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False
     ).best()
-    if decoded is None:
+    if found is None:
         raise UserError(f"{path} is not text in a known encoding. Save it as 'CSV UTF-8' or as .xlsx.")
-    text = str(decoded)
-    start = text[: 1 << 22]
+    return (
+        bytes(found.raw).removeprefix(codecs.BOM_UTF8) if found.encoding == "utf_8" else str(found).encode()
+    )
+
+
+def _read_text(path: Path, expect: Collection[str]) -> Cells:
+    data = _as_utf8(path)
+    # The line breaks leave an empty last row, unless an open quote swallows them.
+    has_quotes = b'"' in data
+    data += b"\n\n" if has_quotes or not data.endswith(b"\n") else b""
+    start = data[:HEADER_SEARCH_BYTES].decode(errors="ignore")
 
     def reader(separator: str) -> Any:
         return csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
@@ -114,13 +127,16 @@ def _read_text(path: Path, expect: Collection[str]) -> Cells:
     *_, names = [], *islice(above, _find_header(heads[separator], expect)[0] + 1)
     if not _span(names):
         raise UserError(f"{path} is empty. Export it again.")
-    skipped = sum(map(len, islice(io.StringIO(start, newline=""), above.line_num)))
-    columns, others = _split_lines(f"{text[skipped:]}\n\n".encode(), separator, len(names))
+    skipped = len("".join(islice(io.StringIO(start, newline=""), above.line_num)).encode())
+    if skipped >= HEADER_SEARCH_BYTES - 3:
+        raise UserError(f"{path}: the header runs past 1 MB. Close any open quote, or use a row per rating.")
+    body = pa.py_buffer(data)[skipped:] or pa.py_buffer(b"\n")
+    columns, others = _split_lines(body, separator, len(names))
     parsed = [next(csv.reader([row], delimiter=separator, skipinitialspace=True)) for row in others.values()]
     if parsed:
         columns = list(map(pa.concat_arrays, zip(columns, _columns(parsed, len(names)), strict=True)))
     codes, texts = encode(columns)
-    widths = np.full(codes.shape[1], len(names))
+    widths = np.full(codes.shape[1], len(names), dtype=np.int32)
     if parsed:
         widths[-len(parsed) :] = [
             len(row) if len(row) < len(names) else max(_span(row), len(names)) for row in parsed
@@ -132,8 +148,7 @@ def _read_text(path: Path, expect: Collection[str]) -> Cells:
         texts = pc.replace_substring_regex(texts, r'^"([^"]+)"$', r"\1")
     lines = _line_numbers(codes, texts, above.line_num + 1)
     cells = Cells(path, [name.strip() for name in names], codes, texts, lines, widths)
-    # The line breaks added above leave an empty last row, unless an open quote has swallowed it.
-    if codes[:, -1].any():
+    if has_quotes and codes[:, -1].any():
         raise UserError(f"{cells.place(-1)}: a quote opens and never closes. Close it or remove it.")
     if (long := np.flatnonzero(widths > len(names))).size:
         raise UserError(

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from earmark.cells import Cells, Codes, Mask, MissingColumn
+from earmark.cells import Cells, Codes, Mask, MissingColumn, narrow
 from earmark.config.rating_files import FileGroup
 from earmark.errors import UserError
 from earmark.globs import is_glob, matching_files
@@ -64,7 +64,7 @@ class Answers:
                 total += len(parts[-1])
             if total > MAX_RATINGS:
                 raise UserError(f"{group.file} has over {MAX_RATINGS:,} ratings. Split it into analyses.")
-        self.table = pd.concat(parts, ignore_index=True)
+        self.table = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
 
     @property
     def has_raters(self) -> bool:
@@ -74,7 +74,7 @@ class Answers:
         return f"{self.files[file]}, {self._units[file]} {line}"
 
     def _raters(self, cells: Cells) -> Codes:
-        group, names, rows = self.group, self.names["rater"], np.arange(len(cells))
+        group, names, rows = self.group, self.names["rater"], np.arange(len(cells), dtype=np.int32)
         if columns := rater_columns(cells, group):
             source, raters = "column", names.numbers(*joined_text(cells, columns))
         elif is_glob(group.file) and not group.means:
@@ -94,12 +94,12 @@ class Answers:
 
     def _row_names(self, cells: Cells, role: str, source: Source) -> Codes:
         if isinstance(source, str):
-            return np.full(len(cells), self.names[role].number(source), dtype=np.int32)
+            return np.broadcast_to(narrow(self.names[role].number(source)), len(cells))
         positions, texts = joined_text(cells, source)
         if role == "stimulus" and self.group.stimulus_from:
             shown = matches_all(cells, self.group.stimulus_from, self.key)
             latest = np.maximum.accumulate(np.where(shown, np.arange(len(cells)), -1))
-            positions, texts = np.where(latest < 0, len(texts), positions[latest]), [*texts, ""]
+            positions, texts = np.where(latest < 0, len(texts), positions[latest].astype(int)), [*texts, ""]
         return self.names[role].numbers(positions, texts)
 
     def _filters(self, cells: Cells) -> dict[str, Mask]:
@@ -167,14 +167,19 @@ class Answers:
             if unwanted.any():
                 self.skipped[reason] += int((given & unwanted).sum())
                 given &= ~unwanted
-        rows = np.repeat(np.arange(len(cells)), given.sum(axis=1))
+        complete = given.all()
+
+        def by_answer(values: Codes) -> Codes:
+            spread = np.broadcast_to(values, given.shape)
+            return spread.ravel() if complete else spread[given]
 
         def place(answer: int) -> str:
-            column = columns[np.nonzero(given)[1][answer]]
-            return f"{cells.place(rows[answer])}, column '{cells.names[column.position]}'"
+            row, column = np.argwhere(given)[answer]
+            return f"{cells.place(row)}, column '{cells.names[columns[column].position]}'"
 
-        ratings = parse_ratings(cells, codes[given], group=group, ends=self.ends, place=place)
-        found = {"rater": raters[rows], "stimulus": stimuli[given], "scale": scales[given]}
+        ratings = parse_ratings(cells, by_answer(codes), group=group, ends=self.ends, place=place)
+        found = {"rater": raters[:, None], "stimulus": stimuli, "scale": scales}
+        found = {role: by_answer(numbers) for role, numbers in found.items()}
         answered = ~np.isnan(ratings)
         for role, numbers in found.items():
             if (unnamed := np.flatnonzero(answered & (numbers == UNNAMED))).size:
@@ -183,5 +188,9 @@ class Answers:
                     "Fill it in, or leave the row out with 'keep' or 'drop'."
                 )
         self.skipped["Marked as missing"] += int((~answered).sum())
-        table = pd.DataFrame(found | {"rating": ratings, "file": file, "line": cells.lines[rows]}, copy=False)
+        places = {
+            "file": np.broadcast_to(np.int32(file), len(ratings)),
+            "line": by_answer(cells.lines[:, None]),
+        }
+        table = pd.DataFrame(found | places | {"rating": ratings}, copy=False)
         return table if answered.all() else table[answered]

@@ -25,7 +25,8 @@ _WORD_SCALES = [
     "strongly disagree|disagree|neutral|agree|strongly agree",
     "strongly disagree|disagree|neither agree nor disagree|agree|strongly agree",
     "strongly disagree|somewhat disagree|neither agree nor disagree|somewhat agree|strongly agree",
-    "strongly disagree|disagree|somewhat disagree|neither agree nor disagree|somewhat agree|agree|strongly agree",
+    "strongly disagree|disagree|somewhat disagree|neither agree nor disagree"
+    "|somewhat agree|agree|strongly agree",
     "bad|poor|fair|good|excellent",
 ]
 _USUAL_RANGES = [(1, 5), (0, 1), (0, 4), (0, 5), (1, 7), (0, 6), (1, 9), (1, 10), (0, 10)]
@@ -114,14 +115,15 @@ def _pattern(template: str, parts: dict[str, list[str]], wanted: set[str], heade
 
 
 def wide_pattern(candidates: Sequence[Column], header: Sequence[str], *, fewest: int) -> str | None:
-    """A pattern for the fullest grid of names like STIMULUS_SCALE, or else for a family like Chord1, Chord2."""
+    """A pattern for the fullest grid of names like STIMULUS_SCALE, or else a family like Chord1, Chord2."""
     answers = {column.name: int(column.filled.sum()) for column in candidates}
     endings: dict[tuple[str, str], list[str]] = defaultdict(list)
     families: dict[str, list[str]] = defaultdict(list)
     for name in answers:
         for mark in re.finditer(r"(?<=.)[_:.\- ](?=.)", name):
             endings[name[: mark.start()], mark[0]].append(name[mark.end() :])
-        families[words(name.lstrip("0123456789")).partition(" ")[0]].append(name)
+        if answers[name]:
+            families[words(name.lstrip("0123456789")).partition(" ")[0]].append(name)
     grids: dict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
     for (stimulus, separator), scales in endings.items():
         grids[separator, frozenset(scales)].append(stimulus)

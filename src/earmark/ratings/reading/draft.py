@@ -182,7 +182,8 @@ class Draft:
             ]
 
         sounds = [name for name, column in self.found.items() if column.names_sounds]
-        options = filter(None, [self.columns.get("stimulus") or self._named("stimulus"), *sounds])
+        named = self.columns.get("stimulus") or self._named("stimulus")
+        options = filter(None, [named, *sounds] if named and self.found[named].others else [*sounds, named])
         stimulus = max(options, key=lambda name: sum(c.filled.sum() for c in rated_with(name)), default=None)
         if stimulus is None:
             return False
@@ -203,7 +204,11 @@ class Draft:
 
     def _row_per_rater(self) -> bool:
         fewest = 1 if self.tool == "Qualtrics" else 3 if "rater" in self.columns else len(self.found) + 1
-        if pattern := wide_pattern(self._questions(), self.cells.names, fewest=fewest):
+        questions = self._questions()
+        if "rater" not in self.columns:
+            # With no raters named, a table of fractions is more likely results than answers.
+            questions = [column for column in questions if all(map(float.is_integer, column.numbers))]
+        if pattern := wide_pattern(questions, self.cells.names, fewest=fewest):
             self.settings["wide"] = pattern
             if "<scale>" in pattern:
                 self.remarks.append("Check in 'wide' that stimulus and scale are not the other way round.")
@@ -211,6 +216,14 @@ class Draft:
 
     def _values(self) -> tuple[int, int]:
         rated = [self.found[self.cells.names[c.position]] for c in rating_columns(self.cells, self._group())]
+        used = {column.name for column in rated} | {str(name) for name in self.columns.values()}
+        spare = [
+            name
+            for name, column in self.found.items()
+            if name not in used and column.numbers and column.could_be_ratings
+        ]
+        if spare and not self.tool:
+            self.remarks.append(f"Columns of numbers not taken as ratings: {listed(spare)}.")
         labels = word_labels(list(dict.fromkeys(text for column in rated for text in column.others)))
         if labels is None:
             raise self._unknown("the order of its answers in words is not known.")

@@ -1,5 +1,6 @@
 """One group's ratings, from its files to a tidy table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,7 +10,7 @@ from earmark.cells import Codes, fold
 from earmark.config.rating_files import FileGroup
 from earmark.errors import UserError, suggest
 from earmark.ratings.reading.answers import Answers
-from earmark.ratings.reading.names import counted, listed
+from earmark.ratings.reading.names import counted, in_order, listed
 
 ROLES = ("rater", "stimulus", "scale")
 _SUMMARIES = {"total", "sum", "mean", "average", "median"}
@@ -45,23 +46,26 @@ class GroupRatings:
 def _screen_raters(answers: Answers) -> tuple[pd.DataFrame, list[tuple[str, str]]]:
     """The answers of the raters who pass every check, and who was left out."""
     table, names, left_out = answers.table, answers.names["rater"], []
-    keys = pd.Series(list(map(names.key, names.spellings)), dtype="str")
-    spellings = pd.Series(list(names.spellings), dtype="str")
+    keys = list(map(names.key, names.spellings))
+    spelled = dict(zip(keys, names.spellings, strict=True))
 
-    def same_as(numbers: set[int] | Codes) -> "pd.Series[bool]":
-        return keys.isin(keys[keys.index.isin(list(numbers))])
+    def raters(numbers: Iterable[int]) -> set[str]:
+        return {keys[number] for number in numbers if number >= 0}
 
-    def leave_out(raters: "pd.Series[bool]", reason: str) -> None:
-        if lost := spellings[raters & ~keys.duplicated()].to_list():
-            left_out.append((counted(len(lost), "rater"), f"{reason}: {listed(lost)}."))
+    def leave_out(lost: set[str], reason: str) -> None:
+        if lost:
+            who = listed(in_order(spelled[key] for key in lost))
+            left_out.append((counted(len(lost), "rater"), f"{reason}: {who}."))
 
-    active = same_as(pd.unique(table["rater"]))
-    leave_out(~active, "No rating was given, or none passed the filters")
+    active = raters(np.flatnonzero(np.bincount(table["rater"])).tolist())
+    leave_out(
+        set(keys) - active if answers.has_raters else set(), "No rating was given, or none passed the filters"
+    )
     for check, passed, failed in zip(answers.group.checks, answers.passed, answers.failed, strict=True):
-        lost = active & (same_as(failed) | ~same_as(passed))
+        lost = active - (raters(passed) - raters(failed))
         leave_out(lost, f"Failed or skipped the attention check in '{check.column}'")
-        active &= ~lost
-        table = table[active.to_numpy()[table["rater"]]]
+        active -= lost
+        table = table[np.array([key in active for key in keys], dtype=bool)[table["rater"]]]
     return table, left_out
 
 
@@ -89,10 +93,14 @@ def _repeat_error(answers: Answers, first: pd.Series, second: pd.Series) -> User
 
 def _one_per_cell(answers: Answers, table: pd.DataFrame, cells: Codes) -> tuple[Codes, np.ndarray]:
     """A row of `table` for each distinct cell, in the cells' order, and the cell's rating."""
-    order = np.argsort(cells)
-    if not (repeated := np.diff(cells[order]) == 0).any():
-        return order, table["rating"].to_numpy()[order]
+    # Most designs are nearly complete, and putting each rating in its place is much faster than sorting.
+    if (size := cells.max() + 1) <= 4 * len(cells):
+        places = np.full(size, -1, dtype=np.int32)
+        places[cells] = np.arange(len(cells), dtype=np.int32)
+        if len(rows := places[places >= 0]) == len(cells):
+            return rows, table["rating"].to_numpy()[rows]
     order = np.argsort(cells, kind="stable")
+    repeated = np.diff(cells[order]) == 0
     refused = repeated
     if answers.group.repeats != "refuse":
         # `M3` and `m3` from one rater are more likely two stimuli than a repeat.
@@ -100,7 +108,8 @@ def _one_per_cell(answers: Answers, table: pd.DataFrame, cells: Codes) -> tuple[
     if (clashes := np.flatnonzero(refused)).size:
         clash = clashes[order[clashes + 1].argmin()]
         raise _repeat_error(answers, table.iloc[order[clash]], table.iloc[order[clash + 1]])
-    return order[np.r_[True, ~repeated]], table["rating"].groupby(cells).agg(answers.group.repeats).to_numpy()
+    ratings = table["rating"].groupby(cells).agg(answers.group.repeats if repeated.any() else "first")
+    return order[np.r_[True, ~repeated]], ratings.to_numpy()
 
 
 def _subgroups(answers: Answers, places: Codes, raters: list[str]) -> dict[str, str]:
@@ -169,18 +178,19 @@ def read_group(group: FileGroup, *, range: tuple[float, float]) -> GroupRatings:
     for role in ROLES:
         places[role], names[role] = answers.names[role].merged(table[role].to_numpy())
         codes[role] = places[role][table[role].to_numpy()]
-    cells = (codes["rater"] * len(names["stimulus"]) + codes["stimulus"]) * len(names["scale"]) + codes[
-        "scale"
-    ]
+    cells = codes["rater"].astype(np.int64)
+    for role in ROLES[1:]:
+        cells *= len(names[role])
+        cells += codes[role]
     rows, ratings = _one_per_cell(answers, table, cells)
     columns = {
-        role: pd.Categorical.from_codes(codes[role][rows], pd.Index(names[role], dtype="str"))
+        role: pd.Categorical.from_codes(codes[role][rows], pd.Index(names[role], dtype="str"), validate=False)
         for role in ROLES
     }
     if not answers.has_raters:
         columns["rater"] = columns["rater"].remove_categories(names["rater"])
     subgroups = _subgroups(answers, places["rater"], names["rater"])
-    read = GroupRatings(pd.DataFrame(columns | {"rating": ratings}), subgroups, left_out)
+    read = GroupRatings(pd.DataFrame(columns | {"rating": ratings}, copy=False), subgroups, left_out)
     if repeats := len(table) - len(rows):
         read.notes.append(
             f"{counted(repeats, 'repeated trial')}: the {group.repeats} rating of each cell was used."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from earmark.cells import Codes, fold
+from earmark.cells import Codes, fold, narrow
 from earmark.config.rating_files import FileGroup
 
 Key = Callable[[str], str]
@@ -71,7 +71,7 @@ class Names:
         return self.spellings.setdefault(name, len(self.spellings))
 
     def numbers(self, positions: Codes, texts: Sequence[str]) -> Codes:
-        return np.array([self.number(text) for text in texts], dtype=np.int32)[positions]
+        return narrow([self.number(text) for text in texts])[positions]
 
     def merged(self, numbers: Codes) -> tuple[Codes, list[str]]:
         """The names in `numbers`, each in its commonest spelling, and every spelling's place among them."""
@@ -83,4 +83,4 @@ class Names:
             commonest.setdefault(keys[number], spellings[number])
         names = in_order(commonest.values())
         place = {name: position for position, name in enumerate(names)}
-        return np.array([place.get(commonest.get(key, ""), UNNAMED) for key in keys], dtype=np.int64), names
+        return narrow([place.get(commonest.get(key, ""), UNNAMED) for key in keys]), names

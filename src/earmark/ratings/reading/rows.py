@@ -61,16 +61,17 @@ def unpacked(cells: Cells, column: str) -> Cells:
 
 def joined_text(cells: Cells, columns: Sequence[str]) -> tuple[Codes, list[str]]:
     """Each row's position among the distinct texts of some columns. It is empty if any of them is."""
-    positions, texts = np.zeros(len(cells), dtype=np.intp), [""]
+    positions: Codes
+    texts: list[str]
     for index, column in enumerate(map(cells.position, columns)):
         own_positions, own = cells.distinct(cells.codes[column])
         if words := cells.value_labels.get(cells.names[column]):
             # SPSS lets two codes share a label, and they would become one name.
             own = [words.get(text, text) for text in own] if len(set(words.values())) == len(words) else own
         if index == 0:
-            positions, texts = own_positions, own  # type: ignore[assignment]
+            positions, texts = own_positions, own
         else:
-            positions, pairs = pd.factorize(positions * len(own) + own_positions)
+            positions, pairs = pd.factorize(positions.astype(int) * len(own) + own_positions)
             parts = [(texts[pair // len(own)], own[pair % len(own)]) for pair in pairs.tolist()]
             texts = [" ".join(part) if all(part) else "" for part in parts]
     return positions, texts

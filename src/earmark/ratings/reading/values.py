@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earmark.cells import Cells, Codes, fold
+from earmark.cells import Cells, Codes, compact, fold
 from earmark.config.rating_files import FileGroup
-from earmark.errors import UserError, suggest
+from earmark.errors import UserError
 from earmark.ratings.reading.names import listed
 from earmark.tables import to_numbers
 
@@ -19,7 +19,7 @@ def parse_ratings(
     cells: Cells, codes: Codes, *, group: FileGroup, ends: tuple[float, float], place: Callable[[int], str]
 ) -> NDArray[np.float64]:
     """The rating in each of the cells with these codes, NaN for no answer. `place` says where one is."""
-    positions, used = pd.factorize(codes)
+    positions, used = compact(codes)
     texts = pd.Series(pd.array(cells.texts.take(used), dtype="str"))
     written = to_numbers(texts)
     ratings, low, high = written.copy(), *ends
@@ -31,17 +31,18 @@ def parse_ratings(
 
     def refuse(wrong: list[int], problem: str) -> UserError:
         at = np.flatnonzero(np.isin(positions, wrong))
-        others = [texts[index][:40] for index in wrong[1:]]
-        more = f" {len(at):,} cells are like this{f', also with {listed(others)}' if others else ''}."
-        return UserError(f"{place(at[0])}: '{texts[wrong[0]][:60]}' {problem}{more if len(at) > 1 else ''}")
+        first = positions[at[0]]
+        others = [texts[index][:40] for index in wrong[:9] if index != first]
+        more = f" {len(at):,} cells are like this{f', also with {listed(others[:5])}' if others else ''}."
+        return UserError(f"{place(at[0])}: '{texts[first][:60]}' {problem}{more if len(at) > 1 else ''}")
 
     words = np.flatnonzero(np.isnan(written))
     unknown = [index for index, word in zip(words, texts[words], strict=True) if fold(word) not in by_word]
     if unknown:
-        near = f" {suggest(texts[unknown[0]], group.labels)}" if group.labels else ""
+        known = f" The labels are {listed(list(group.labels), 12)}." if group.labels else ""
         raise refuse(
             unknown,
-            f"is not a number or a known label.{near} Give it a number under 'labels', "
+            f"is not a number or a known label.{known} Give it a number under 'labels', "
             "or list it under 'missing' if it means no answer.",
         )
     ratings[words] = [by_word[fold(word)] for word in texts[words]]
