@@ -47,7 +47,7 @@ def build(folder: Path) -> None:
         name="benchmark",
         clips=clips,
         points=points,
-        axes=axes.assign(x_label="PC1", y_label="PC2", pc1_variance=0.5, pc2_variance=0.3),
+        axes=axes.assign(x_label="PC1", y_label="PC2"),
         centroids=cells.reset_index(),
         media=[],
         frequency_ticks=FREQUENCY_TICKS,

@@ -1,0 +1,50 @@
+SECTIONS["range"] += expand("results/range/{name}/data/explorer_section.json", name=STUDY.range)
+
+
+rule clip_media:
+    """Make compact copies and spectrogram pictures of one shard's clips."""
+    input:
+        rules.catalogue_shard.output,
+    output:
+        directory("results/clips/{name}/media/{shard}"),
+    log:
+        "results/logs/clip_media/{name}.{shard}.log",
+    conda:
+        "../envs/audio.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(30),
+    params:
+        job=lambda w: job("clip_media.py"),
+    script:
+        "../scripts/clip_media.py"
+
+
+rule explorer:
+    """Build the page on which a range analysis's clips can be heard."""
+    input:
+        clips=lambda w: f"results/clips/{STUDY.range[w.name].clips}/data/clips.parquet",
+        points="results/range/{name}/data/points.parquet",
+        axes="results/range/{name}/data/axes.parquet",
+        centroids="results/range/{name}/data/centroids.parquet",
+        media=lambda w: expand(
+            rules.clip_media.output,
+            name=STUDY.range[w.name].clips,
+            shard=CLIP_SHARDS[STUDY.range[w.name].clips],
+        ),
+    output:
+        page=directory("results/range/{name}/explorer"),
+        section="results/range/{name}/data/explorer_section.json",
+    log:
+        "results/logs/explorer/{name}.log",
+    conda:
+        "../envs/figures.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(15),
+    params:
+        job=lambda w: job("explorer.py", baseline_prompt=STUDY.range[w.name].baseline_prompt),
+    script:
+        "../scripts/explorer.py"

@@ -152,6 +152,13 @@ def test_each_bad_clip_gets_its_reason_and_stops_nothing():
     ]
 
 
+def test_names_that_look_alike_are_pointed_out():
+    Path("list.csv").write_text("path,model,prompt\na.wav,EzAudio,cat\nb.wav,ezaudio,dog\nc.wav,other,dog\n")
+    clips = catalogue("list.csv").reset_index()
+    _, alike = clips_section(clips, name="set", settings={"silent_below": -80}, versions={}).findings
+    assert alike.endswith("kept apart: 'EzAudio', 'ezaudio'.")
+
+
 def test_an_empty_shard_has_the_same_columns():
     sound("in/a.wav")
     catalogue_clips([]).to_parquet("empty.parquet", index=False)

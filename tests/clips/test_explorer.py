@@ -46,10 +46,8 @@ def tables(tmp_path_factory):
     axes = pd.DataFrame(
         {
             "attribute": ["timbre", "pitch", OWN_ATTRIBUTE],
-            "x_label": ["PC1", "PC1", "<b>mine</b> &amp;"],
+            "x_label": ["PC1 (60% of variance)", "PC1", "<b>mine</b> &amp;"],
             "y_label": "PC2",
-            "pc1_variance": [0.6, 0.7, np.nan],
-            "pc2_variance": 0.2,
         }
     )
     # The first take: not the nearest in the plot, so only the table can have named it.
@@ -180,7 +178,7 @@ def test_arrows_run_from_the_baseline_and_centroids_play_their_nearest_clip(visi
     corner = page.locator("#overlay").bounding_box()
     starts = [arrow.get_attribute("d")[1:].split()[0].split(",") for arrow in page.locator(".arrow").all()]
     baselines = [position(page, 2, 0)] * 2 + [position(page, 3, 10)] * 2
-    np.testing.assert_allclose(np.array(starts, dtype=float) + [corner["x"], corner["y"]], baselines, atol=1)
+    np.testing.assert_allclose(np.add(np.array(starts, float), [corner["x"], corner["y"]]), baselines, atol=1)
     page.mouse.click(*position(page, 23, 14))
     assert heard(page) == 1800
     expect(page.locator("#about")).to_contain_text("over all features")

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from earmark.cells import fold
 from earmark.report.section import LeftOut, Section, Table
 
 STATUSES = ["ok", "silent", "unreadable"]
@@ -27,6 +28,14 @@ def count_clips(clips: pd.DataFrame) -> pd.DataFrame:
     return ones.groupby(["model", "prompt", "synthetic"], sort=False).sum(min_count=1).reset_index()
 
 
+def _lookalikes(clips: pd.DataFrame, column: str) -> list[str]:
+    """Such names may be a slip or the point of a study, so they are named and never merged."""
+    names = clips[column].drop_duplicates()
+    alike = names[names.map(lambda name: fold(name).rstrip(".")).duplicated(keep=False)]
+    sentence = f"These {column}s differ only in case, spacing or a full stop, and were kept apart: "
+    return [f"{sentence}{_some(alike.map(repr))}."] if len(alike) else []
+
+
 def _findings(clips: pd.DataFrame) -> list[str]:
     usable = clips[clips["status"] == "ok"]
     tally = clips["status"].value_counts()
@@ -36,6 +45,7 @@ def _findings(clips: pd.DataFrame) -> list[str]:
         f"{_count(clips['model'].nunique(), 'model')} and {_count(clips['prompt'].nunique(), 'prompt')}."
         + (f" Left out: {left_out}." if left_out else "")
     ]
+    findings += _lookalikes(clips, "model") + _lookalikes(clips, "prompt")
     if usable.empty:
         return findings
     span = " to ".join(dict.fromkeys(f"{end:.3g}" for end in usable["duration"].agg(["min", "max"])))

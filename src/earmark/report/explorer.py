@@ -23,24 +23,26 @@ def _plain(values: "pd.Series[Any]") -> list[Any]:
     return list(values.astype(object).where(values.notna(), None))
 
 
-def _groups(clips: pd.DataFrame, column: str) -> list[dict[str, Any]]:
-    synthetic = clips.groupby(column, sort=False)["synthetic"].agg("any" if column == "model" else "all")
+def _groups(clips: pd.DataFrame, column: str, names: Iterable[str]) -> list[dict[str, Any]]:
+    synthetic = clips.groupby(column)["synthetic"].agg("any" if column == "model" else "all")
     return [
         {"name": name, "colour": look.colour, "marker": look.marker, "synthetic": bool(synthetic[name])}
-        for name, look in looks(synthetic.index, FigureStyle()).items()
+        for name, look in looks(names, FigureStyle()).items()
     ]
 
 
-def _axis_title(label: str, variance: float) -> str:
-    return label if pd.isna(variance) or "%" in label else f"{label} ({variance:.0%} of variance)"
-
-
 def _page_data(
-    clips: pd.DataFrame, points: pd.DataFrame, axes: pd.DataFrame, centroids: pd.DataFrame
+    clips: pd.DataFrame,
+    points: pd.DataFrame,
+    axes: pd.DataFrame,
+    centroids: pd.DataFrame,
+    baseline: str | None,
 ) -> dict[str, Any]:
     """Columns, not rows, and positions in place of names, so that many clips load quickly."""
     ids = pd.Index(clips["clip"])
-    names = {column: pd.Index(clips[column].unique()) for column in ("model", "prompt")}
+    # The baseline comes first, as in the report's figures, so that the colours agree.
+    prompts = sorted(clips["prompt"].unique(), key=lambda prompt: prompt != baseline)
+    names = {"model": pd.Index(clips["model"].unique()), "prompt": pd.Index(prompts)}
     attributes = []
     for axis in axes.to_dict("records"):
         placed = points[points["attribute"] == axis["attribute"]].dropna(subset=["pc1", "pc2"])
@@ -49,8 +51,8 @@ def _page_data(
         attributes.append(
             {
                 "name": axis["attribute"],
-                "xTitle": _axis_title(axis["x_label"], axis["pc1_variance"]),
-                "yTitle": _axis_title(axis["y_label"], axis["pc2_variance"]),
+                "xTitle": axis["x_label"],
+                "yTitle": axis["y_label"],
                 "x": _plain(placed["pc1"]),
                 "y": _plain(placed["pc2"]),
                 # Keyed by model, prompt and count; -1 stands for "pooled".
@@ -68,7 +70,7 @@ def _page_data(
         )
     return {
         "attributes": attributes,
-        "groups": {column: _groups(clips, column) for column in names},
+        "groups": {column: _groups(clips, column, known) for column, known in names.items()},
         "clips": {
             "id": list(ids),
             "media": list(clips["content"].str[:KEY_LENGTH]),
@@ -110,8 +112,8 @@ def write_explorer(
     `clips` is a catalogue, and `points`, `axes` and `centroids` are a range analysis's tables. `media` are
     folders from `earmark.audio.media.write_media`; `frequency_ticks` gives labels' heights in their pictures.
     """
-    data = _page_data(clips[clips["status"] == "ok"], points, axes, centroids)
-    data |= {"name": name, "baseline": baseline_prompt, "frequencyTicks": list(frequency_ticks.items())}
+    data = _page_data(clips[clips["status"] == "ok"], points, axes, centroids, baseline_prompt)
+    data |= {"name": name, "frequencyTicks": list(frequency_ticks.items())}
     shutil.copytree(ASSETS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     # A script, because a page opened from a folder may not fetch files.
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
@@ -121,6 +123,6 @@ def write_explorer(
     page = Page(
         folder=str(folder),
         title="Open the explorer",
-        description="Filter by model and prompt, draw arrows from the baseline, and click a point to hear it.",
+        description="Filter by model and prompt, draw arrows, and click a point to hear it.",
     )
     return Section(study="range", name=name, pages=[page], versions=versions_of("plotly"))

@@ -5,13 +5,12 @@ const KINDS = ["model", "prompt"];
 const groupNames = (kind) => DATA.groups[kind].map((group) => group.name);
 
 function defaultView() {
-  const baseline = groupNames("prompt").indexOf(DATA.baseline);
   const manyModels = DATA.groups.model.length > 1;
   return {
     attribute: DATA.attributes[0],
     colour: manyModels ? "model" : "prompt",
     arrows: "none",
-    baseline: Math.max(baseline, 0),
+    baseline: 0,
     fixed: true,
     zoom: null,
     clip: -1,
