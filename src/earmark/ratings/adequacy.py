@@ -35,7 +35,8 @@ def kaiser_meyer_olkin(correlations: ArrayLike) -> float:
 def mardia(data: ArrayLike) -> Mardia:
     """Mardia's (1970) multivariate skewness and kurtosis of the complete rows of observations × scales.
 
-    As in psych, the covariance divides by n − 1, and the p-values are the large-sample ones.
+    b1p and b2p are psych's, whose covariance divides by n − 1. The p-values use the exact small-sample
+    moments, since the large-sample test rejects nearly all normal data at sizes such as 24 × 20.
     """
     matrix = as_matrix(data)
     matrix = matrix[~np.isnan(matrix).any(axis=1)]
@@ -45,10 +46,14 @@ def mardia(data: ArrayLike) -> Mardia:
     scales = standardise(matrix.T)
     if is_singular(scales @ scales.T):
         return Mardia()
-    white = np.linalg.qr(scales.T).Q * np.sqrt(n - 1)
+    white = np.linalg.qr(scales.T).Q * np.sqrt(n)
     # Summing squared third moments avoids the n × n matrix of the definition.
     b1p = sum(np.sum((white.T * column @ white / n) ** 2) for column in white.T)
     b2p = np.mean(np.sum(white**2, axis=1) ** 2)
-    z = (b2p - p * (p + 2)) / np.sqrt(8 * p * (p + 2) / n)
-    skew_p = chdtrc(p * (p + 1) * (p + 2) / 6, n * b1p / 6)
-    return Mardia(float(b1p), float(b2p), float(skew_p), float(2 * ndtr(-abs(z))))
+    statistics = float(b1p * (1 - 1 / n) ** 3), float(b2p * (1 - 1 / n) ** 2)
+    if n <= max(p + 1, 3):
+        return Mardia(*statistics)
+    chi_square = b1p / 6 * (p + 1) * (n + 1) * (n + 3) / ((n + 1) * (p + 1) - 6)
+    variance = 8 * p * (p + 2) * (n - 3) * (n - p - 1) * (n - p + 1) / ((n + 1) ** 2 * (n + 3) * (n + 5))
+    z = (b2p - p * (p + 2) * (n - 1) / (n + 1)) / np.sqrt(variance)
+    return Mardia(*statistics, float(chdtrc(p * (p + 1) * (p + 2) / 6, chi_square)), float(2 * ndtr(-abs(z))))

@@ -37,7 +37,7 @@ def as_matrix(ratings: ArrayLike) -> Array:
 
 
 def _usable(matrix: Array) -> Array:
-    return matrix[varies(matrix) & ((~np.isnan(matrix)).sum(axis=1) >= MIN_POINTS)]
+    return matrix.compress(varies(matrix) & ((~np.isnan(matrix)).sum(axis=1) >= MIN_POINTS), axis=0)
 
 
 def _prepared(ratings: ArrayLike) -> tuple[Array, NDArray[np.bool_]]:

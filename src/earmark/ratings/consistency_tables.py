@@ -88,7 +88,7 @@ def _scale_row(panel: Panel, scale: str, settings: IrcSettings, seed: int) -> di
 def _summaries(irc: pd.DataFrame) -> Iterator[list[Any]]:
     for group, rows in irc.dropna(subset="median_irc").groupby("group", sort=False):
         medians = rows["median_irc"]
-        above = (medians > rows["baseline"] + 1e-6).sum()
+        above = (medians > rows["baseline"] + 1e-5).sum()
         spread_r = float(correlate(medians, rows["profile_sd"]))
         quartiles = medians.quantile([0.5, 0.25, 0.75])
         yield [group, *quartiles, rows["baseline"].median(), above, len(rows), spread_r]

@@ -51,27 +51,28 @@ def standardise(rows: Array) -> Array:
     return np.asarray(centred / np.linalg.norm(centred, axis=-1, keepdims=True))
 
 
-def correlate_rows(x: Array, x_given: Array, y: Array, y_given: Array) -> Array:
+def overlap_weights(x_given: Array, y_given: Array) -> Array:
+    """1 / √(columns shared) for every row of one mask with every row of the other; NaN for too few."""
+    count = x_given @ y_given.T
+    return np.asarray(1 / np.sqrt(np.where(count < MIN_POINTS, np.nan, count)))
+
+
+def correlate_rows(x: Array, x_given: Array, y: Array, y_given: Array, *, weights: Array) -> Array:
     """r of every row of `x` with every row of `y`, each pair over the columns that both have.
 
-    The rows are roughly standardised and 0 where missing; the masks are 1 where given. All four share a
-    float type. The sums over shared columns are matrix products, and the rest is done in place.
+    The rows are roughly standardised and 0 where missing; the masks are 1 where given, and `weights` are
+    their `overlap_weights`. The sums over shared columns are matrix products; the rest is done in place.
     """
-    count = x_given @ y_given.T
-    sum_x, sum_y = x @ y_given.T, x_given @ y.T
-    squares_x, squares_y = (x * x) @ y_given.T, x_given @ (y * y).T
-    r = x @ y.T
-    undefined = count < MIN_POINTS
+    # Where a row is flat on the shared columns, its sum of squares is left with rounding error alone.
+    # Shaving a little off makes that negative, and so its root NaN.
+    shaved = 1 - np.finfo(x.dtype).eps ** 0.75
+    r, sum_x, sum_y = x @ y.T, x @ y_given.T, x_given @ y.T
+    sum_x *= weights
+    sum_y *= weights
+    r -= sum_x * sum_y
     with np.errstate(invalid="ignore", divide="ignore"):
-        mean_x, mean_y = sum_x / count, np.divide(sum_y, count, out=count)
-        r -= mean_x * sum_y
-        for squares, total, mean in ((squares_x, sum_x, mean_x), (squares_y, sum_y, mean_y)):
-            total *= mean
-            squares -= total
-            # A row that is flat on the shared columns leaves only rounding error.
-            total *= 64 * np.finfo(r.dtype).eps
-            undefined |= squares <= total
-        squares_x *= squares_y
-        r /= np.sqrt(squares_x, out=squares_x)
-    r[undefined] = np.nan
+        for left, right, total in ((x * x, y_given, sum_x), (x_given, y * y, sum_y)):
+            squares = (shaved * left) @ right.T
+            squares -= np.square(total, out=total)
+            r /= np.sqrt(squares, out=squares)
     return np.asarray(r)

@@ -94,7 +94,7 @@ class _GroupFactors:
         if incomplete := observations - len(self.data.dropna()):
             self._note(
                 "Observations with missing cells, in Mardia's test",
-                f"{incomplete} of {observations} are incomplete; the factors use them, pair by pair of scales",
+                f"{incomplete} of {observations} are incomplete; the factors use them pairwise",
             )
         if is_singular(self.correlations):
             why = "the correlation matrix is singular, as scales repeat each other or cells are missing"
@@ -104,7 +104,7 @@ class _GroupFactors:
                 if self.summary["data"] == "means":
                     why += "; with single raters, `factors: {data: rows}` gives more observations"
             self._note("KMO and Mardia's test" if np.isnan(normality.b1p) else "KMO", why)
-        elif np.isnan(normality.b1p):
+        elif np.isnan(normality.skew_p):
             self._note("Mardia's test", "the complete observations are too few")
 
     def _count(self, seed: int) -> int:

@@ -12,7 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from earmark.config.rating_statistics import Rotation
 from earmark.errors import UserError
 from earmark.ratings.consistency import as_matrix
-from earmark.ratings.correlation import MIN_POINTS, Array, correlate_rows, standardise, varies
+from earmark.ratings.correlation import (
+    MIN_POINTS,
+    Array,
+    correlate_rows,
+    overlap_weights,
+    standardise,
+    varies,
+)
 
 _BATCH_CELLS = 2**18
 _ROTATION_STARTS = 10
@@ -40,7 +47,7 @@ class FactorSolution(NamedTuple):
 
 
 def _pairwise(scales: Array, given: Array) -> Array:
-    correlations = correlate_rows(scales, given, scales, given)
+    correlations = correlate_rows(scales, given, scales, given, weights=overlap_weights(given, given))
     np.fill_diagonal(correlations, 1)
     return correlations
 

@@ -4,46 +4,55 @@ Matrices are raters × stimuli, standardised by `correlation.standardise`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.ratings.correlation import MIN_POINTS, Array, correlate_rows
+from earmark.ratings.correlation import MIN_POINTS, Array, correlate_rows, overlap_weights
 
 Pairs = Callable[[Array], Iterator[Array]]
 """Gives each pair's r once, among NaNs that stand for undefined and repeated pairs."""
 
-_BLOCK_ROWS, _BLOCK_COLUMNS = 64, 1024
+_BLOCK_ROWS, _BLOCK_COLUMNS = 96, 1024
 _MOST_HELD = 2**22
 _GRID = 2**20
 # Gathering one shared rating costs about as much as this many terms of the matrix products.
 _GATHER_COST = 60
 
 
-@cache
-def _repeats(size: int) -> NDArray[np.float32]:
-    return np.where(np.tri(size, dtype=bool), np.float32("nan"), np.float32(0))
+class _Design:
+    """Who rated what in two groups, or in one with itself. Shuffles leave this alone, so it is kept."""
 
+    def __init__(self, x_given: Array, y_given: Array) -> None:
+        self.x_given, self.y_given = x_given, y_given
+        self.complete = x_given.all() and y_given.all()
+        self.repeats = np.where(np.tri(_BLOCK_ROWS), np.nan, 0).astype(x_given.dtype)
 
-def _blocks(x: Array, x_given: Array, y: Array, y_given: Array, *, complete: bool) -> Iterator[Array]:
-    for top in range(0, len(x), _BLOCK_ROWS):
-        rows = slice(top, top + _BLOCK_ROWS)
-        for left in range(top if x is y else 0, len(y), _BLOCK_COLUMNS):
-            columns = slice(left, left + _BLOCK_COLUMNS)
-            if complete:
-                block = x[rows] @ y[columns].T
-            else:
-                block = correlate_rows(x[rows], x_given[rows], y[columns], y_given[columns])
-            if x is y and left == top:
-                block[:, : len(block)] += _repeats(len(block))
-            yield block
+        @lru_cache(_MOST_HELD // (_BLOCK_ROWS * _BLOCK_COLUMNS))
+        def weights(top: int, left: int) -> Array:
+            return overlap_weights(x_given[top:][:_BLOCK_ROWS], y_given[left:][:_BLOCK_COLUMNS])
+
+        self.weights = weights
+
+    def blocks(self, x: Array, y: Array) -> Iterator[Array]:
+        for top in range(0, len(x), _BLOCK_ROWS):
+            rows = slice(top, top + _BLOCK_ROWS)
+            for left in range(top if x is y else 0, len(y), _BLOCK_COLUMNS):
+                columns = slice(left, left + _BLOCK_COLUMNS)
+                if self.complete:
+                    block = x[rows] @ y[columns].T
+                else:
+                    parts = x[rows], self.x_given[rows], y[columns], self.y_given[columns]
+                    block = correlate_rows(*parts, weights=self.weights(top, left))
+                if x is y and left == top:
+                    block[:, : len(block)] += self.repeats[: len(block), : len(block)]
+                yield block
 
 
 def pairs_between(x: Array, x_given: Array, y: Array, y_given: Array) -> Iterator[Array]:
     """Each rater of `x` with each rater of `y`."""
-    complete = bool(x_given.all() and y_given.all())
-    return _blocks(x, x_given.astype(x.dtype), y, y_given.astype(y.dtype), complete=complete)
+    return _Design(x_given.astype(x.dtype), y_given.astype(y.dtype)).blocks(x, y)
 
 
 def pairs_within(given: NDArray[np.bool_], *, dtype: type) -> Pairs:
@@ -52,8 +61,9 @@ def pairs_within(given: NDArray[np.bool_], *, dtype: type) -> Pairs:
     shared = (per_stimulus * (per_stimulus - 1)).sum() / 2
     if 0 < shared <= _MOST_HELD and shared * _GATHER_COST < len(given) * given.size / 2:
         return _sparse_pairs(given)
-    mask, complete = given.astype(dtype), bool(given.all())
-    return lambda matrix: _blocks(matrix, mask, matrix, mask, complete=complete)
+    mask: Array = given.astype(dtype)
+    design = _Design(mask, mask)
+    return lambda matrix: design.blocks(matrix, matrix)
 
 
 def _sparse_pairs(given: NDArray[np.bool_]) -> Pairs:
@@ -108,4 +118,5 @@ def median_and_count(blocks: Iterable[Array]) -> tuple[float, int]:
 
 def median_may_exceed(blocks: Iterable[Array], threshold: float) -> bool:
     """False when the median is surely at most `threshold`. Counting is far cheaper than a median."""
-    return sum(np.count_nonzero(r > threshold) - np.count_nonzero(r <= threshold) for r in blocks) >= 0
+    lead = sum(np.count_nonzero(r > threshold) - np.count_nonzero(r <= threshold) for r in blocks)
+    return bool(lead >= 0)

@@ -70,7 +70,7 @@ def add_legend(figure: Figure, entries: Mapping[str, Artist], style: FigureStyle
 
 def labelled_rows(labels: Sequence[str], style: FigureStyle, *, lines: float = 1, below: float = 4) -> Axes:
     """Axes with a named row of at least `lines` lines for each label, and `below` lines to spare."""
-    folded = [fold(label, characters(style.width * 0.4, style)) for label in labels]
+    folded = [fold(label, characters(style.width * 0.45, style)) for label in labels]
     row = (max(lines, lines_in(folded)) + 0.35) * line_height(style)
     axes = new_figure(style, height=max(len(labels), 2) * row + below * line_height(style)).subplots()
     axes.set_yticks(range(len(labels)), folded)
@@ -86,7 +86,7 @@ def figure_of(axes: Axes) -> Figure:
 
 
 def colour_cells(axes: Axes, values: pd.DataFrame, style: FigureStyle, *, numbers: bool) -> Any:
-    """Shade a table of values from −1 to 1, with hatching where there is none."""
+    """Shade a table of values from −1 to 1, with a cross where there is none."""
     grey = style.palette == "grey"
     cells = values.to_numpy(float)
     # A grey that runs one way is the only grey that keeps the sign.
@@ -107,8 +107,10 @@ def colour_cells(axes: Axes, values: pd.DataFrame, style: FigureStyle, *, number
 
 def heatmap(values: pd.DataFrame, label: str, style: FigureStyle) -> Figure:
     """Many groups (rows) × scales (columns)."""
-    width = max(28, max(map(len, values.columns))) if values.shape[1] > 14 else 24
-    columns = [fold(scale, width).replace("\n", " " if width > 24 else "\n") for scale in values.columns]
+    lines = max(1, int(0.55 * style.width / values.shape[1] / (0.85 * line_height(style))))
+    # Folding at spaces wastes some of each line.
+    width = max(18, math.ceil(max(map(len, values.columns)) / lines * (1.25 if lines > 1 else 1)))
+    columns = [fold(scale, width) for scale in values.columns]
     longest = max(len(line) for column in columns for line in column.splitlines() or [""])
     axes = labelled_rows(list(values.index), style, below=6 + 0.45 * longest)
     mesh = colour_cells(axes, values, style, numbers=values.shape[1] <= 8)

@@ -1,6 +1,6 @@
 """A ratings analysis in plain sentences."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -47,8 +47,8 @@ def _ranking(results: Results) -> Iterator[str]:
     sentence = (
         f"Of {len(ranked)} ranked groups, {results.name(first.group)} agrees best with "
         f"{results.name(results.reference)}: mean r = {_two(first.mean_r)}"
-        f"{_interval(first.ci_low, first.ci_high, results.confidence)} over {count(first.n_scales, 'scale')}. "
-        f"It leads {results.name(second.group)} by {_two(second.gap)}"
+        f"{_interval(first.ci_low, first.ci_high, results.confidence)} "
+        f" over {count(first.n_scales, 'scale')}. It leads {results.name(second.group)} by {_two(second.gap)}"
         f"{_interval(second.gap_low, second.gap_high, results.confidence)}"
     )
     sentence += ", so these data do not tell the two apart." if second.gap_low <= 0 else "."
@@ -75,11 +75,11 @@ def _agreement(results: Results) -> Iterator[str]:
                 f"{_two(best.r)} for “{best.scale}” to {_two(worst.r)} for “{worst.scale}”."
             )
         tallies = [
-            f"{(lows > 0).sum()} of {len(lows)} when {what} are resampled"
+            f"{(lows > 0).sum()} of {count(len(lows), 'scale')} with {what} resampled"
             for column, what in {"ci_low": "raters", "stimuli_ci_low": "stimuli"}.items()
             if len(lows := rows[column].dropna())
         ]
-        intervals = f" Of the {results.confidence} intervals, those above zero are {', and '.join(tallies)}."
+        intervals = f" The {results.confidence} interval lies above zero on {', and on '.join(tallies)}."
         yield sentence + (intervals if tallies else "")
 
 
@@ -109,7 +109,7 @@ def _subgroups(results: Results) -> Iterator[str]:
             f"median r of {_two(row.median)} over {count(row.size, 'scale')}."
         )
     if len(medians) > _MOST_DESCRIBED:
-        yield f"The other {count(len(medians) - _MOST_DESCRIBED, 'pair')} of subgroups agree at least as well."
+        yield f"These are the least alike of {len(medians)} pairs of subgroups."
 
 
 def _consistency(results: Results) -> Iterator[str]:
@@ -117,7 +117,8 @@ def _consistency(results: Results) -> Iterator[str]:
         (row,) = _records(results.rows("irc_summary", group))
         sentence = (
             f"Two raters of {results.name(group)} typically correlate at {_two(row.median_irc)} (the median "
-            f"IRC), which beats the shuffled baseline on {row.n_above_baseline} of {count(row.n_scales, 'scale')}."
+            f"IRC), and beat the shuffled baseline on {row.n_above_baseline} of "
+            f"{count(row.n_scales, 'scale')}."
         )
         if len(iccs := results.rows("irc", group)["icc_average"].dropna()):
             sentence += f" Their mean ratings have a median reliability, ICC(2,k), of {_two(iccs.median())}."
@@ -132,9 +133,13 @@ def _consistency(results: Results) -> Iterator[str]:
             yield (
                 f"The raters of {results.name(group)} are "
                 f"{verdict if test.p < 0.05 else 'not clearly more or less consistent than'} those of "
-                f"{results.name(results.reference)}: {_two(test.group_irc)} against {_two(test.reference_irc)} "
-                f"(Wilcoxon z = {_two(test.z)}, {_p(test.p)})."
-                + (f" One rater from each correlate at {_two(between.median())}." if len(between) else "")
+                f"{results.name(results.reference)}: {_two(test.group_irc)} against "
+                f"{_two(test.reference_irc)} (Wilcoxon z = {_two(test.z)}, {_p(test.p)})."
+                + (
+                    f" Across the groups, raters correlate at {_two(between.median())}."
+                    if len(between)
+                    else ""
+                )
             )
 
 
@@ -194,7 +199,7 @@ def _trends(results: Results) -> Iterator[str]:
                 yield f"For {name}, {', and '.join(changes)}."
 
 
-def findings(results: Results) -> Iterable[str]:
+def findings(results: Results) -> Iterator[str]:
     """The most important first."""
     for part in (_ranking, _agreement, _consistency, _ceiling, _trends, _subgroups, _factors, _matching):
         yield from part(results)

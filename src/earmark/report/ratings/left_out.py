@@ -22,9 +22,9 @@ def _noted(what: str, table: pd.DataFrame, results: Results) -> Iterator[LeftOut
     for note, rows in table.dropna(subset="note").groupby("note", sort=False):
         by_scales: dict[str, list[str]] = {}
         for group, own in rows.groupby("group", sort=False):
-            scales = own["scale"].dropna() if "scale" in own else []
+            scales = list(own["scale"].dropna()) if "scale" in own else []
             whole = set(scales) == set(results.rows("profiles", str(group))["scale"])
-            where = "" if whole or not len(scales) else " on " + _some(f"“{scale}”" for scale in scales)
+            where = "" if whole or not scales else " on " + _some(f"“{scale}”" for scale in scales)
             by_scales.setdefault(where, []).append(results.name(str(group)))
         reason = f"{str(note)[0].upper()}{str(note)[1:]}."
         for where, groups in by_scales.items():
@@ -52,6 +52,18 @@ def _intervals(results: Results) -> Iterator[LeftOut]:
     )
 
 
+def _ranking(results: Results) -> Iterator[LeftOut]:
+    yield from _noted("A rank", results["ranking"], results)
+    ranked, reference = results["ranking"].dropna(subset="rank"), results.rows("profiles", results.reference)
+    for column, plural in {"scale": "scales", "stimulus": "stimuli"}.items():
+        rated = reference[column].nunique()
+        if len(ranked) > 1 and (unused := rated - ranked[f"n_{plural}"].iloc[0]):
+            yield LeftOut(
+                what=f"{unused} of the reference's {rated} {plural}, in the ranking",
+                reason="It uses only what all ranked groups rated, on scales where all have a correlation.",
+            )
+
+
 def _gaps(results: Results) -> Iterator[LeftOut]:
     totals = results["irc"].groupby("group", sort=False)[["n_constant", "n_missing"]].sum()
     for column, what, reason in [
@@ -63,7 +75,7 @@ def _gaps(results: Results) -> Iterator[LeftOut]:
         (
             "n_missing",
             "Missing ratings",
-            "Nothing is filled in: each statistic uses the ratings that were given. irc.csv counts them by scale.",
+            "Nothing is filled in: each statistic uses what was given. irc.csv counts them by scale.",
         ),
     ]:
         noun = "case" if column == "n_constant" else "cell"
@@ -82,7 +94,7 @@ def left_out(results: Results) -> Iterator[LeftOut]:
         yield LeftOut(what="The split-half ceiling", reason=reason)
     yield from _noted("Agreement", results["agreement"], results)
     yield from _intervals(results)
-    yield from _noted("A rank", results["ranking"], results)
+    yield from _ranking(results)
     subgroups = results["subgroup_agreement"]
     flat = subgroups[subgroups["r"].isna()].assign(
         note="two subgroups share no three stimuli on which both vary"

@@ -95,12 +95,9 @@ def _trend_figure(series: dict[str, pd.DataFrame], along: str, results: Results)
         axes.axhline(0, **GUIDE)
         axes.set(xlabel=along.capitalize(), xlim=(places.iloc[0] - 5 * step, places.iloc[-1] + 5 * step))
         if along == "date":
-            days = (
-                places if len(places) <= _MOST_TICKS else pd.Series(pd.date_range(*places.iloc[[0, -1]], 4))
-            )
-            axes.set_xticks(
-                days, days.dt.strftime("%Y-%m-%d"), rotation=30, ha="right", rotation_mode="anchor"
-            )
+            first, last = places.iloc[0], places.iloc[-1]
+            days = list(places if len(places) <= _MOST_TICKS else pd.date_range(first, last, periods=4))
+            axes.set_xticks(days, [f"{day:%Y-%m-%d}" for day in days], rotation=30, ha="right")
     add_legend(figure, entries, style)
     return figure
 

@@ -58,11 +58,11 @@ def _draw_panel(axes: Axes, means: pd.DataFrame, axis: _Axis, results: Results) 
     means = means.reindex(axis.slots) if axis.ticks else means.sort_values(groups[0], kind="stable")
     x = np.arange(len(means))
     faint = [np.column_stack([x, means[group]]) for group in results.order[MOST_OVERLAID:] if group in means]
-    axes.add_collection(LineCollection(faint, colors=FAINT, linewidths=0.4), autolim=False)
+    axes.add_collection(LineCollection(faint, colors=FAINT, linewidths=0.4, zorder=1), autolim=False)
     for group in reversed(results.order[:MOST_OVERLAID]):
         if group in means:
             look = results.looks[group]
-            line, size = (look.line, 2.2) if axis.ticks else ("", 1.2)
+            line, size = (look.line, 2.2) if axis.ticks else ("", 2.0)
             axes.plot(x, means[group], c=look.colour, marker=look.marker, ls=line, ms=size, mew=0, lw=0.8)
     low, high = results.groups["low"].min(), results.groups["high"].max()
     margin = 0.05 * (high - low)
@@ -91,22 +91,23 @@ def _page(scales: list[str], means: pd.DataFrame, axis: _Axis, results: Results)
     entries = {
         results.name(name): key(results.looks[name], line=True) for name in results.order[:MOST_OVERLAID]
     }
-    if more := len(results.order[MOST_OVERLAID:]):
-        entries[f"{more} more"] = Line2D([], [], color=FAINT, lw=1)
+    if more := results.order[MOST_OVERLAID:]:
+        made_up = results.groups["synthetic"][more].sum()
+        entries[f"{len(more)} more" + (f" ({made_up} synthetic)" if made_up else "")] = Line2D(
+            [], [], color=FAINT, lw=1
+        )
     add_legend(figure, entries, style)
     whole = figure.get_figheight()
-    # The first row is the one left short, so that every column ends beside the stimuli's names.
-    first_row = len(scales) - (rows - 1) * columns
     for index, (scale, title) in enumerate(zip(scales, titles, strict=True)):
-        row, column = (0, index) if index < first_row else divmod(index - first_row + columns, columns)
+        row, column = divmod(index, columns)
         x, y = left + column * (width + gap), bottom + (rows - 1 - row) * step
         axes = figure.add_axes((x / style.width, y / whole, width / style.width, height / whole))
         _draw_panel(axes, means.xs(scale).dropna(axis=1, how="all"), axis, results)  # type: ignore[call-overload]
         axes.set_title(title, loc="left", y=1, pad=3)
         axes.tick_params(labelleft=column == 0, length=2, labelsize="small")
-        if row == rows - 1 and ticks:
+        if ticks and index >= len(scales) - columns:
             axes.set_xticks(list(axis.ticks), ticks, rotation=90, size=tick_size)
-        elif row == rows - 1:
+        elif index >= len(scales) - columns:
             axes.set_xlabel("Stimuli, sorted")
     figure.supylabel("Mean rating", x=0.4 * line / style.width, y=(bottom + rows * step / 2) / whole)
     return figure

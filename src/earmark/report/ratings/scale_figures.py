@@ -118,7 +118,7 @@ def spread_figures(results: Results) -> Iterator[Drawn]:
         rows, look = results.rows("irc", group), results.looks[group]
         axes.plot(rows["profile_sd"], rows["median_irc"], look.marker, color=look.colour, ms=4, alpha=0.8)
         r = results.rows("irc_summary", group)["spread_r"].item()
-        entries[f"{results.name(group)}, r = {r:z.2f}"] = key(look)
+        entries[f"{results.name(group)}, r\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{r:z.2f}"] = key(look)
     axes.set(xlabel="SD of the mean profile", ylabel="Median inter-rater correlation")
     add_legend(figure, entries, results.style)
     caption = "Each point is a scale. Where raters agree little, their mean profile is flat."

@@ -81,7 +81,8 @@ def ratings_section(
         study="ratings",
         name=provenance[0].name,
         synthetic=list(results.groups.index[results.groups["synthetic"]]),
-        findings=list(findings(results)),
+        findings=list(findings(results))
+        or ["No statistic is defined on these ratings; see what was left out."],
         figures=drawn,
         tables=[
             Table(

@@ -30,7 +30,7 @@ def trends(results: Results, along: str) -> dict[str, pd.DataFrame]:
     ).drop(columns=along)[groups[along].notna()]
     telling = [trait for trait in traits if trait == "model" or traits[trait].nunique(dropna=False) > 1]
     series = [
-        ", ".join(row.dropna()) + (" (synthetic)" if groups["synthetic"][group] else "")
+        ", ".join(row.dropna()) + (" (synthetic)" if groups["synthetic"][str(group)] else "")
         for group, row in traits[telling].iterrows()
     ]
     table = pd.DataFrame({"series": series, "x": groups[along].dropna()})

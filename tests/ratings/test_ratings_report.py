@@ -1,0 +1,154 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from rating_panels import analyse, panel, planted_profiles
+from support import snakemake, write_config
+
+from earmark.report.ratings import section
+from earmark.report.ratings.findings import findings
+from earmark.report.ratings.trends import trends
+from earmark.report.section import Section
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+
+
+def two_groups(*, stimuli=12, scales=6, raters=5):
+    rng = np.random.default_rng(0)
+    profiles = planted_profiles(rng, stimuli=stimuli, scales=scales)
+    return pd.concat([panel(name, profiles, rng, raters=raters) for name in ("people", "model")])
+
+
+def sweep():
+    """A reference, and one model at three temperatures on two dates."""
+    rng = np.random.default_rng(0)
+    profiles = planted_profiles(rng, scales=6)
+    groups = [(f"$x^ {day} T{heat}", heat) for day in ("2025-01-05", "2025-09-01") for heat in (0.5, 1, 3)]
+    panels = [panel(name, profiles, rng, raters=5, noise=heat) for name, heat in [("people", 1), *groups]]
+    temperatures = [None, *(heat for _, heat in groups)]
+    return analyse(pd.concat(panels), model=[None, *["chat"] * 6], temperature=temperatures)
+
+
+@pytest.fixture
+def describe(tmp_path, monkeypatch):
+    """The section and its laid-out figures. Writing them is left to the test of the workflow."""
+
+    def described(results):
+        figures = {}
+
+        def lay_out(figure, stem):
+            figure.draw_without_rendering()
+            figures[stem.name] = figure
+
+        monkeypatch.setattr(section, "save_figure", lay_out)
+        provenance = [Section(study="ratings", name="test", settings=results.settings)]
+        text = section.ratings_section(
+            results.tables, provenance=provenance, style=results.style, figures=tmp_path
+        )
+        assert not re.search(r"\bnan\b|<NA>|\bNone\b", text.model_dump_json(include={"findings", "left_out"}))
+        return text, figures
+
+    return described
+
+
+def test_results_ignore_the_order_of_rows():
+    ratings = two_groups().sample(frac=0.9, random_state=0).sort_values("group", ascending=False)
+    shuffled = ratings.sample(frac=1, random_state=1).sort_values("group", ascending=False, kind="stable")
+    first, second = analyse(ratings), analyse(shuffled)
+    for name, table in first.tables.items():
+        pd.testing.assert_frame_equal(table, second[name], check_exact=True)
+
+
+def test_results_ignore_the_unit_of_the_ratings_and_further_groups():
+    ratings = two_groups()
+    extra = ratings.query("group == 'model'").assign(group="extra")
+    first, second = analyse(ratings), analyse(pd.concat([ratings, extra]).eval("rating = 1000 + 25 * rating"))
+    for name in ["agreement", "irc", "factors", "loadings", "factor_matching"]:
+        expected, found = (
+            own[name].query("group != 'extra'").drop(columns="profile_sd", errors="ignore")
+            for own in (first, second)
+        )
+        pd.testing.assert_frame_equal(expected, found, atol=1e-4)
+
+
+AWKWARD = {
+    "one group": (lambda: two_groups().query("group == 'people'"), "need a second group"),
+    "one scale": (lambda: two_groups(scales=1), "at least 3 scales"),
+    "one stimulus": (lambda: two_groups(stimuli=1, scales=3), "fewer than three stimuli"),
+    "one rater": (lambda: two_groups(raters=1, scales=3), "only one rater"),
+    "means": (lambda: two_groups(raters=0, scales=3), "Only means are known"),
+    "all constant": (lambda: two_groups(scales=3).assign(rating=3.0), "same for all stimuli"),
+    "sparse": (lambda: two_groups(scales=3).iloc[::7], "No two raters share"),
+    "other stimuli": (
+        lambda: two_groups(scales=3).assign(stimulus=lambda t: t.group + t.stimulus),
+        "fewer than three",
+    ),
+    "other scales": (lambda: two_groups(scales=3).assign(scale=lambda t: t.group + t.scale), "did not rate"),
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_designs_are_drawn_and_explained(case, describe):
+    ratings, reason = AWKWARD[case]
+    text, figures = describe(analyse(ratings()))
+    assert any(reason in item.reason for item in text.left_out), text.left_out
+    assert text.findings
+    assert "profiles" in figures
+
+
+def test_a_sweep_gives_planted_trends_and_marks_synthetic_groups(describe):
+    results = sweep()
+    by_temperature = trends(results, "temperature")
+    assert len(by_temperature) == 2
+    for rows in by_temperature.values():
+        assert list(rows["x"]) == [0.5, 1, 3]
+        assert rows["median_irc"].is_monotonic_decreasing
+        assert rows["mean_r"].is_monotonic_decreasing
+    assert [len(rows) for rows in trends(results, "date").values()] == [2, 2, 2]
+    text, figures = describe(results)
+    assert {"ranking", "temperature", "drift", "profiles", "irc", "scree", "loadings"} <= set(figures)
+    assert all(
+        "(synthetic)" in finding for finding in text.findings if "people" in finding or "$x" in finding
+    )
+    for name, figure in figures.items():
+        labels = [label.get_text() for label in figure.findobj(lambda part: hasattr(part, "get_text"))]
+        assert any("(synthetic)" in label for label in labels), name
+        assert figure.bbox_inches.padded(0.02).contains(*figure.get_tightbbox().p0), name
+        assert figure.bbox_inches.padded(0.02).contains(*figure.get_tightbbox().p1), name
+
+
+def test_only_synthetic_groups_are_marked():
+    results = analyse(two_groups(), synthetic=[False, True])
+    assert "model (synthetic) and people correlate" in next(findings(results))
+    assert list(results["factors"]["synthetic"]) == [False, True]
+
+
+def test_the_workflow_writes_the_promised_tables_and_reruns_narrowly(tmp_path):
+    groups = {}
+    for name, ratings in two_groups(stimuli=30).groupby("group", sort=False):
+        ratings.drop(columns="group").to_csv(tmp_path / f"{name}.csv", index=False)
+        groups[name] = {"file": f"{name}.csv", "synthetic": True}
+    analysis = {"range": [-9, 9], "groups": groups}
+    snakemake(write_config(tmp_path, {"ratings": {"panel": analysis}}), "ratings")
+    folder = tmp_path / "results/ratings/panel"
+    promised = {
+        "agreement": "group,scale,r,ci_low,ci_high",
+        "irc": "group,scale,median_irc,baseline",
+        "factors": "group,n_factors,variance_explained",
+        "loadings": "group,scale,factor,loading",
+    }
+    for name, header in promised.items():
+        assert (folder / f"{name}.csv").read_text().startswith(header)
+        assert pd.read_csv(folder / f"{name}.csv")[header.split(",")].notna().all(axis=None)
+    text = json.loads((folder / "data/section.json").read_text())
+    assert all((tmp_path / table["path"]).is_file() for table in text["tables"])
+    for name in ["profiles", "irc", "loadings", "scree"]:
+        assert {path.suffix for path in folder.glob(f"figures/{name}.*")} == {".png", ".svg", ".pdf"}
+    write_config(tmp_path, {"ratings": {"panel": analysis | {"factors": {"n": 2}}}})
+    assert set(snakemake(tmp_path, "ratings", "--dry-run").jobs) == {
+        "rating_factors",
+        "draw_ratings",
+        "ratings",
+    }
