@@ -59,7 +59,7 @@ def read_weights(path: Path, model: CrepeModel) -> Weights:
 @contextmanager
 def _exact_float32(device: torch.device) -> Iterator[None]:
     """Set aside, for a while, any lower precision (TF32, bfloat16, autocast) that the caller has chosen."""
-    matmul = torch.backends.cuda.matmul if device.type == "cuda" else torch.backends.mkldnn.matmul
+    matmul = getattr(torch.backends, "cuda" if device.type == "cuda" else "mkldnn").matmul
     with ExitStack() as restore, torch.inference_mode(), torch.autocast(device.type, enabled=False):
         if matmul.fp32_precision not in ("none", "ieee"):
             restore.callback(setattr, matmul, "fp32_precision", matmul.fp32_precision)
@@ -104,22 +104,22 @@ class _FirstTwoLayers:
         # Layer 1 has stride 4 and padding 254, and then pools by 2. Read as 128 steps of 8 samples, a frame
         # needs two convolutions of stride 1, 4 samples apart, and the pool chooses between them.
         def kernels(delay: int) -> list[Tensor]:
-            taps = pad(weights["conv1.weight"].flatten(1), (delay, 8 - delay)).unflatten(1, (-1, 8))
-            groups = taps.permute(2, 0, 1).split(self.GROUP, dim=1)
+            taps = pad(weights["conv1.weight"].flatten(1), (delay, 8 - delay)).view(-1, 2 * REACH + 1, 8)
+            groups = torch.split(taps.permute(2, 0, 1), self.GROUP, dim=1)
             return [fourier.kernel(group, first=-REACH, pairs=True) for group in groups]
 
         # gain · relu(x + bias) + shift = gain · max(x, -bias) + constant. Gain and constant move to layer 2.
         bias, gain, shift = _affine(weights, 1)
         constant = (gain * bias + shift).repeat(fourier.length, 1, 1)
         second.bias = second.bias + fourier.inverse(fourier.forward(constant) @ second.kernel)
-        onward = second.kernel.mul_(gain[:, None]).split(self.GROUP, dim=1)
-        floors = (-bias).split(self.GROUP)
+        onward = torch.split(second.kernel.mul_(gain[:, None]), self.GROUP, dim=1)
+        floors = torch.split(-bias, self.GROUP)
         # A negative gain turns the pool's maximum into a minimum. The published weights have none here.
-        negative = [group if group.any() else None for group in (gain < 0).split(self.GROUP)]
+        negative = [group if group.any() else None for group in torch.split(gain < 0, self.GROUP)]
         self.groups = list(zip(kernels(2), kernels(6), negative, floors, onward, strict=True))
 
     def __call__(self, frames: Tensor) -> Tensor:
-        multipliers = self.fourier.multipliers(frames.unflatten(1, (-1, 8)).transpose(0, 1))
+        multipliers = self.fourier.multipliers(frames.reshape(len(frames), -1, 8).transpose(0, 1))
         rows, _, outputs = self.second.kernel.shape
         products = frames.new_zeros(rows, len(frames), outputs)
         for early_kernel, late_kernel, negative, floor, onward in self.groups:
