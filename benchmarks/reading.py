@@ -1,6 +1,7 @@
 """A million synthetic ratings, read and checked, beside pandas reading the same file with no checks."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ def measure(layout: str, table: pd.DataFrame, truth: pd.DataFrame, **settings: o
     compare(
         f"Reading and checking {len(truth):,} ratings, {layout}",
         ours=ours,
-        peer="pandas.read_csv",
+        peer="pandas.read_csv, one thread each",
         theirs=theirs,
         target=1 / 3,
         agreement=f"{same:,} equal to those written",
@@ -43,6 +44,9 @@ def measure(layout: str, table: pd.DataFrame, truth: pd.DataFrame, **settings: o
 
 
 def main() -> None:
+    # From 3.1 pandas spreads a large file over the cores. Earmark's jobs have one thread each.
+    with suppress(pd.errors.OptionError):
+        pd.set_option("mode.max_threads", 1)
     long = synthetic_ratings()
     truth = long.sort_values(KEYS, ignore_index=True)
     measure("a row per rating", long, truth)

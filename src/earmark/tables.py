@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from statistics import median_low
+from statistics import median_high
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,9 @@ from earmark.cells import Cells, Codes, encode, fold
 from earmark.errors import UserError, suggest
 
 MAX_BYTES = 1 << 30
+MAX_CELLS = 200_000_000
 HEADER_SEARCH_ROWS = 40
+HEADER_SEARCH_LINES = 5000
 HEADER_SEARCH_BYTES = 1 << 20
 # On a tie the earlier wins: commas also occur in names and numbers.
 SEPARATORS = "\t;|,"
@@ -42,11 +44,13 @@ def _find_header(rows: Rows, expect: Collection[str]) -> tuple[int, int]:
     """The header's position, and how many of the expected names it has."""
     wanted = set(map(fold, expect))
     spans = list(map(_span, rows))
-    usual = median_low([span for span in spans if span > 1] or [1])
     # Titles and export details are narrower than the table below them.
     scores = [
-        (len(wanted.intersection(map(fold, set(row)))) if wanted else 0, span >= usual)
-        for row, span in zip(rows, spans, strict=True)
+        (
+            len(wanted.intersection(map(fold, set(row)))) if wanted else 0,
+            spans[index] >= median_high([span for span in spans[index + 1 :] if span > 1] or [1]),
+        )
+        for index, row in enumerate(rows)
     ]
     best = max(scores, default=(0, False))
     return scores.index(best) if scores else 0, best[0]
@@ -117,8 +121,10 @@ def _read_text(path: Path, expect: Collection[str]) -> Cells:
     data += b"\n\n" if has_quotes or not data.endswith(b"\n") else b""
     start = data[:HEADER_SEARCH_BYTES].decode(errors="ignore")
 
+    top = list(islice(io.StringIO(start, newline=""), HEADER_SEARCH_LINES))
+
     def reader(separator: str) -> Any:
-        return csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
+        return csv.reader(top, delimiter=separator, skipinitialspace=True)
 
     heads = {mark: list(islice(reader(mark), HEADER_SEARCH_ROWS)) for mark in SEPARATORS if mark in start}
     heads = heads or {",": list(islice(reader(","), HEADER_SEARCH_ROWS))}
@@ -127,9 +133,14 @@ def _read_text(path: Path, expect: Collection[str]) -> Cells:
     *_, names = [], *islice(above, _find_header(heads[separator], expect)[0] + 1)
     if not _span(names):
         raise UserError(f"{path} is empty. Export it again.")
-    skipped = len("".join(islice(io.StringIO(start, newline=""), above.line_num)).encode())
+    skipped = len("".join(top[: above.line_num]).encode())
     if skipped >= HEADER_SEARCH_BYTES - 3:
         raise UserError(f"{path}: the header runs past 1 MB. Close any open quote, or use a row per rating.")
+    # Short and empty rows are padded, so a small file with a wide header can be a huge table.
+    if len(names) > 20 and len(names) * data.count(b"\n") > MAX_CELLS:
+        raise UserError(
+            f"{path} has over {MAX_CELLS:,} cells. Split it, or remove unneeded rows and columns."
+        )
     body = pa.py_buffer(data)[skipped:] or pa.py_buffer(b"\n")
     columns, others = _split_lines(body, separator, len(names))
     parsed = [next(csv.reader([row], delimiter=separator, skipinitialspace=True)) for row in others.values()]
@@ -252,7 +263,7 @@ def read_cells(path: Path, *, expect: Collection[str] = (), sheet: str | None = 
                 cells = _read_text(path, expect)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror or error}. Check the path and the file.") from None
-    filled = cells.codes.any(axis=0)
+    filled = np.asarray(cells.codes.any(axis=0))
     # Slicing off the empty rows at the end copies nothing.
     return cells.select(slice(filled.sum()) if filled[: filled.sum()].all() else filled)
 

@@ -1,8 +1,9 @@
 """A ratings analysis: groups of raters, and the statistics that compare them."""
 
+from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
-from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from earmark.config.rating_files import FileGroup
 from earmark.config.rating_statistics import RatingStatistics
@@ -12,23 +13,28 @@ from earmark.errors import suggest
 _KINDS = {"file": FileGroup, "replies": RepliesGroup, "model": ModelGroup}
 
 
-def _kind(group: Any) -> str | None:
-    if isinstance(group, dict):
-        kinds = [kind.__name__ for key, kind in _KINDS.items() if key in group]
-        return kinds[0] if len(kinds) == 1 else None
-    return type(group).__name__
+def _has_one_source(group: Any) -> Any:
+    keys = list(map(str, group)) if isinstance(group, dict) else []
+    if not isinstance(group, tuple(_KINDS.values())) and len(_KINDS.keys() & keys) != 1:
+        near = [name for key in keys if key not in _KINDS for name in get_close_matches(key, _KINDS)]
+        raise ValueError(
+            "a group needs exactly one of the keys 'file', 'replies' and 'model', as in {file: ratings.csv}."
+            + (f" Did you mean '{near[0]}'?" if near else "")
+        )
+    return group
+
+
+def _kind(group: Any) -> str:
+    kind = next(_KINDS[key] for key in _KINDS if key in group) if isinstance(group, dict) else type(group)
+    return kind.__name__
 
 
 Group = Annotated[
     Annotated[FileGroup, Tag("FileGroup")]
     | Annotated[RepliesGroup, Tag("RepliesGroup")]
     | Annotated[ModelGroup, Tag("ModelGroup")],
-    Discriminator(
-        _kind,
-        custom_error_type="setting",
-        custom_error_message="a group needs exactly one of the keys 'file', 'replies' and 'model', "
-        "as in {file: resources/ratings.csv}.",
-    ),
+    Discriminator(_kind),
+    BeforeValidator(_has_one_source),
 ]
 
 

@@ -21,7 +21,7 @@ def rating_inputs(name: str, analysis: RatingsAnalysis) -> dict[str, Any]:
 def reading_settings(analysis: RatingsAnalysis) -> dict[str, Any]:
     """Only what changes the ratings that are read; the statistics' settings stay out."""
     files = [path for group in analysis.file_groups.values() for path in matching_files(group.file)]
-    settings = {
+    settings: dict[str, Any] = {
         "order": list(analysis.groups),
         "groups": analysis.file_groups,
         "reference": analysis.reference,

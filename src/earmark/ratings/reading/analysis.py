@@ -50,7 +50,7 @@ def read_analysis(
             f"The reference group '{reference}' has no usable rater; replies.csv gives each reply's status. "
             "Collect better replies, raise 'max_missing', or choose another 'reference'."
         )
-    about = pd.DataFrame([dict.fromkeys(_MODEL_COLUMNS) | row for _, row in found]).astype(_MODEL_COLUMNS)  # type: ignore[arg-type]
+    about = pd.DataFrame([dict.fromkeys(_MODEL_COLUMNS) | row for _, row in found]).astype(_MODEL_COLUMNS)
     if len(twice := about["group"][about["group"].duplicated()]):
         raise UserError(f"Two groups come to be called '{twice.iloc[0]}'. Rename one under 'groups'.")
     groups = {row["group"]: group for group, row in found}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from earmark.cells import Cells, Codes, Mask, MissingColumn, narrow
 from earmark.config.rating_files import FileGroup
-from earmark.errors import UserError
+from earmark.errors import UserError, suggest
 from earmark.globs import is_glob, matching_files
 from earmark.ratings.reading.layout import (
     RatingColumn,
@@ -64,6 +64,10 @@ class Answers:
                 total += len(parts[-1])
             if total > MAX_RATINGS:
                 raise UserError(f"{group.file} has over {MAX_RATINGS:,} ratings. Split it into analyses.")
+        met = self.names["scale"].met
+        for scale in group.scales:
+            if met and self.key(scale) not in map(self.key, met):
+                raise UserError(f"{group.file} has no scale '{scale}'. {suggest(scale, sorted(met))}")
         self.table = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
 
     @property

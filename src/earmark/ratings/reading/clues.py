@@ -78,8 +78,8 @@ class Column:
         return small and word_labels(self.others) is not None
 
 
-def describe_columns(cells: Cells) -> dict[str, Column]:
-    no_answer, columns = {"", *map(fold, NO_ANSWER)}, {}
+def describe_columns(cells: Cells, missing: Sequence[str] = ()) -> dict[str, Column]:
+    no_answer, columns = {"", *map(fold, [*NO_ANSWER, *missing])}, {}
     numbers = to_numbers(pd.Series(pd.array(cells.texts, dtype="str")))
     for name, codes in zip(cells.names, cells.codes, strict=True):
         used = pd.unique(codes)

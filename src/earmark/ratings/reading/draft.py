@@ -58,9 +58,10 @@ class Draft:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.cells = without_extra_headers(read_cells(path, expect=_ROLES))
-        self.found = describe_columns(self.cells)
         tools = (tool for tool, marks in _MARKS.items() if all(map(self.cells.has, marks)))
         self.tool = "Qualtrics" if is_qualtrics(self.cells) else next(tools, None)
+        self.missing = ["None"] if self.tool == "PsychoPy" else []
+        self.found = describe_columns(self.cells, self.missing)
         self.columns: dict[str, Any] = {}
         self.settings: dict[str, Any] = {"columns": self.columns}
         self.remarks: list[str] = []
@@ -231,7 +232,7 @@ class Draft:
         codes = numbers & {*MISSING_CODES, *([99] if max(numbers - {99, 999}, default=99) <= 11 else [])}
         if not (numbers := numbers - codes):
             raise self._unknown("its columns of ratings are empty.")
-        self.settings |= {"labels": labels, "missing": sorted(map(int, codes))}
+        self.settings |= {"labels": labels, "missing": [*self.missing, *sorted(map(int, codes))]}
         steps = np.diff(sorted(numbers))
         if 2 < len(steps) < 10 and steps.min() == 1 < steps.max() and sum(c.filled.sum() for c in rated) > 50:
             self.remarks.append(

@@ -52,18 +52,15 @@ def _screen_raters(answers: Answers) -> tuple[pd.DataFrame, list[tuple[str, str]
     def raters(numbers: Iterable[int]) -> set[str]:
         return {keys[number] for number in numbers if number >= 0}
 
-    def leave_out(lost: set[str], reason: str) -> None:
-        if lost:
-            who = listed(in_order(spelled[key] for key in lost))
-            left_out.append((counted(len(lost), "rater"), f"{reason}: {who}."))
-
     active = raters(np.flatnonzero(np.bincount(table["rater"])).tolist())
-    leave_out(
-        set(keys) - active if answers.has_raters else set(), "No rating was given, or none passed the filters"
-    )
+    # These are not named, since a filter may be there to leave out people who withdrew.
+    if answers.has_raters and (idle := len(spelled) - len(active)):
+        left_out.append((counted(idle, "rater"), "No rating was given, or none passed the filters."))
     for check, passed, failed in zip(answers.group.checks, answers.passed, answers.failed, strict=True):
-        lost = active - (raters(passed) - raters(failed))
-        leave_out(lost, f"Failed or skipped the attention check in '{check.column}'")
+        if lost := active - (raters(passed) - raters(failed)):
+            who = listed(in_order(spelled[key] for key in lost))
+            reason = f"Failed or skipped the attention check in '{check.column}': {who}."
+            left_out.append((counted(len(lost), "rater"), reason))
         active -= lost
         table = table[np.array([key in active for key in keys], dtype=bool)[table["rater"]]]
     return table, left_out

@@ -84,5 +84,6 @@ def rating_columns(cells: Cells, group: FileGroup) -> list[RatingColumn]:
 
 
 def rater_columns(cells: Cells, group: FileGroup) -> tuple[str, ...]:
-    default = ["rater"] if cells.has("rater") and not group.means else []
+    named = cells.has("rater") and (cells.codes[cells.position("rater")].any() or not len(cells))
+    default = ["rater"] if named and not group.means else []
     return _required(cells, "rater", group.columns.rater or default)

@@ -56,6 +56,8 @@ class Names:
         self._rename = {key(old): new for old, new in (rename or {}).items()}
         self._pattern = re.compile(pattern, re.IGNORECASE | re.DOTALL) if pattern else None
         self._only = set(map(key, only))
+        self.met: set[str] = set()
+        """The names, before and after renaming, that were tried against `only`."""
 
     def number(self, text: str) -> int:
         """A name's number, UNNAMED for an empty one, or UNWANTED for one that the settings leave out."""
@@ -66,8 +68,10 @@ class Names:
         name = tidy(self._rename.get(self.key(text), text) if self._rename else text)
         if not name:
             return UNNAMED
-        if self._only and self._only.isdisjoint([self.key(text), self.key(name)]):
-            return UNWANTED
+        if self._only:
+            self.met |= {text, name}
+            if self._only.isdisjoint([self.key(text), self.key(name)]):
+                return UNWANTED
         return self.spellings.setdefault(name, len(self.spellings))
 
     def numbers(self, positions: Codes, texts: Sequence[str]) -> Codes:

@@ -1,6 +1,7 @@
 """Turn the text of answers into ratings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ def parse_ratings(
             ratings[written == code] = rating
     by_word = {fold(word): rating for word, rating in meanings.items()}
 
-    def refuse(wrong: list[int], problem: str) -> UserError:
+    def refuse(wrong: Sequence[Any], problem: str) -> UserError:
         at = np.flatnonzero(np.isin(positions, wrong))
         first = positions[at[0]]
         others = [texts[index][:40] for index in wrong[:9] if index != first]
