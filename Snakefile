@@ -11,6 +11,7 @@ include: "rules/ratings_input.smk"
 include: "rules/ratings.smk"
 include: "rules/generate.smk"
 include: "rules/clips.smk"
+include: "rules/tagging.smk"
 include: "rules/pitch.smk"
 include: "rules/range.smk"
 include: "rules/explorer.smk"
@@ -43,3 +44,8 @@ rule range:
 rule salience:
     input:
         SECTIONS["salience"],
+
+
+rule tagging:
+    input:
+        SECTIONS["tagging"],

@@ -11,6 +11,7 @@ from earmark.config.figures import FigureStyle
 from earmark.config.range import RangeAnalysis
 from earmark.config.ratings import RatingsAnalysis
 from earmark.config.salience import SalienceAnalysis
+from earmark.config.tagging import TaggingAnalysis
 from earmark.errors import suggest
 
 CONFIG = Path("config/config.yaml")
@@ -24,8 +25,9 @@ class Study(Settings):
     clips: dict[Name, ClipSet] = Field({}, description="Sets of sound clips, which other analyses name.")
     range: dict[Name, RangeAnalysis] = Field({}, description="Expressive-range analyses.")
     salience: dict[Name, SalienceAnalysis] = Field({}, description="Salience maps.")
+    tagging: dict[Name, TaggingAnalysis] = Field({}, description="What is making each sound.")
 
-    @field_validator("ratings", "clips", "range", "salience", mode="before")
+    @field_validator("ratings", "clips", "range", "salience", "tagging", mode="before")
     @classmethod
     def _empty_section(cls, section: Any) -> Any:
         return {} if section is None else section

@@ -13,9 +13,8 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ruamel.yaml import YAML
 
-from earmark.report.section import Section
+from earmark.report.section import HEADINGS, Section
 
-HEADINGS = {"ratings": "Ratings", "clips": "Clips", "range": "Expressive range", "salience": "Salience"}
 PREVIEW_ROWS = 12
 FIGURE_FORMATS = ("png", "svg", "pdf")
 

@@ -6,6 +6,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
+# The top-level config keys that have results, in the order of the report.
+HEADINGS = {
+    "ratings": "Ratings",
+    "clips": "Clips",
+    "range": "Expressive range",
+    "salience": "Salience",
+    "tagging": "Tags",
+}
+
 
 class Figure(BaseModel):
     stem: str
