@@ -20,7 +20,7 @@ Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 # A space between digits stays, so that `1 11` is not `11 1`. Spreadsheets turn `7` into `7.0`.
-_INSIGNIFICANT = re.compile(r"(?<!\d) | (?!\d)|[\0\u200b\ufeff]|(?<=\d)\.0+$")
+_INSIGNIFICANT = re.compile(r"(?<!\d) | (?!\d)|[\0\u200b\ufeff]|(?<=\d)\.0+$|(?<=[^\W\d])\.$")
 
 
 class MissingColumn(UserError):
@@ -29,7 +29,7 @@ class MissingColumn(UserError):
 
 @lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
-    """What is left of a name without its letter case and spacing. `007` stays apart from `7`."""
+    """What is left of a name without case, spacing or a closing full stop. `007` stays apart from `7`."""
     return _INSIGNIFICANT.sub("", " ".join(unicodedata.normalize("NFKC", name).casefold().split()))
 
 

@@ -289,6 +289,6 @@ def read_table(path: Path, *, expect: Collection[str] = (), sheet: str | None = 
 
 def to_numbers(texts: "pd.Series[str]") -> NDArray[np.float64]:
     """Numbers with a decimal point or a decimal comma; NaN for any other text. No thousands separators."""
-    plain = texts.astype("str").str.replace(",", ".").str.replace("\N{MINUS SIGN}", "-")
+    plain = texts.astype("str").str.normalize("NFKC").str.replace(",", ".").str.replace("\N{MINUS SIGN}", "-")
     numbers = plain.where(plain.str.fullmatch(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"))
     return np.array(pa.array(numbers).cast(pa.float64()), dtype=float)

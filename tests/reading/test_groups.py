@@ -129,6 +129,12 @@ def test_a_subgroup_may_be_on_a_row_of_its_own(group):
     assert found.subgroups == {"a": "Yes", "b": "Yes"}
 
 
+@pytest.mark.parametrize("slip", ["WARM", " Warm ", "warm.", "ｗａｒｍ", "wa rm"])
+def test_a_slip_in_a_name_gives_the_clean_result(group, slip):
+    found = group(HEAD + f"a,s,{slip},１\nb,s,warm,2")
+    assert cells(found) == {("a", "s", "warm"): 1, ("b", "s", "warm"): 2}
+
+
 def test_names_that_only_look_alike_stay_apart(group):
     names = ["007", "7", "1 11", "11 1", "1.1", "1.10", "NA", "None"]
     assert len(group(HEAD + "".join(f"{name},s,c,1\n" for name in names)).names("rater")) == len(names)

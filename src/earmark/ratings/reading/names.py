@@ -80,11 +80,15 @@ class Names:
     def merged(self, numbers: Codes) -> tuple[Codes, list[str]]:
         """The names in `numbers`, each in its commonest spelling, and every spelling's place among them."""
         spellings = list(self.spellings)
-        counts = np.bincount(numbers, minlength=len(spellings))
+        counts = np.bincount(numbers, minlength=len(spellings)).tolist()
         keys = list(map(self.key, spellings))
-        commonest: dict[str, str] = {}
-        for number in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
-            commonest.setdefault(keys[number], spellings[number])
+        # On a tie the shorter and the lower-case spelling win, whichever came first in the file.
+        ranked = sorted(
+            (-count, len(name.encode()), name.swapcase(), name, key)
+            for count, name, key in zip(counts, spellings, keys, strict=True)
+            if count
+        )
+        commonest = {key: name for *_, name, key in reversed(ranked)}
         names = in_order(commonest.values())
         place = {name: position for position, name in enumerate(names)}
         return narrow([place.get(commonest.get(key, ""), UNNAMED) for key in keys]), names
