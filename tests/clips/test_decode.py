@@ -105,6 +105,17 @@ def test_half_a_file_is_refused(tmp_path, suffix):
         read_clip(path)
 
 
+@pytest.mark.parametrize(
+    "trailer",
+    [b"TAG" + bytes(125), bytes(3000), b"LYRICSBEGIN" + b"la " * 900 + b"LYRICS200TAG" + bytes(125)],
+    ids=len,
+)
+def test_tags_after_an_mp3_are_no_damage(tmp_path, trailer):
+    path = write(tmp_path / "a.mp3", tone(), 22_050)
+    path.write_bytes(path.read_bytes() + trailer)
+    assert read_clip(path).duration == pytest.approx(1, abs=0.06)
+
+
 def test_a_wav_written_to_a_pipe_is_whole(tmp_path):
     data = bytearray(write(tmp_path / "a.wav", tone(), 22_050).read_bytes())
     data[4:8] = data[40:44] = b"\xff" * 4

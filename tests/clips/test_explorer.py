@@ -38,6 +38,8 @@ def tables(tmp_path_factory):
         labels = {"clip": f"<u>{hertz}</u>", "model": MODELS[model], "prompt": PROMPTS[prompt]}
         listed.append(labels | {"file": str(file), "synthetic": model == 1, "others": {}})
         places.append(labels | {"pc1": 10.0 * prompt + 2 * take + model, "pc2": 10.0 * model + prompt**2})
+    soundfile.write(folder / "hush.wav", np.zeros(8000), 16_000)
+    listed.append(listed[0] | {"clip": "hush", "file": str(folder / "hush.wav")})
     clips = catalogue_clips(listed, cache=folder / "cache")
     write_media(clips, folder / "media", cache=folder / "cache")
     timbre = pd.DataFrame(places).assign(attribute="timbre")
@@ -242,7 +244,9 @@ def test_the_right_clip_plays_among_thousands(visit, tables, tmp_path):
     larger = {"clips": pd.concat([crowd, tables["clips"]]), "points": pd.concat([placed, tables["points"]])}
     page = visit(build(tmp_path, tables | larger))
     page.get_by_role("checkbox", name="__proto__").uncheck()
-    expect(page.locator("#status")).to_have_text("Showing 2,012 of 2,018 clips.")
+    expect(page.locator("#status")).to_have_text(
+        "Showing 2,012 of 2,018 clips. Silent, and not plotted: 1 from narrow."
+    )
     page.mouse.click(*position(page, 15, 11))
     assert heard(page) == 1700
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,8 +104,22 @@ def _ffmpeg_stream(path: Path) -> Iterator[_Stream]:
                 raise ValueError("no decodable stream")
             to_float = av.AudioResampler(format="flt", rate=stream.rate, frame_size=_BLOCK_FRAMES)
 
+            def frames() -> Iterator[av.AudioFrame | None]:
+                failed = False
+                for packet in container.demux(stream):
+                    try:
+                        decoded = packet.decode()
+                    except av.InvalidDataError:
+                        failed = True
+                        continue
+                    # Tags and padding may follow the last frame of an MP3. Elsewhere, a gap is damage.
+                    if failed and (decoded or container.format.name != "mp3"):
+                        raise ValueError("a gap in the audio")
+                    yield from decoded
+                yield None
+
             def blocks() -> Iterator[Samples]:
-                for frame in chain(container.decode(stream), [None]):
+                for frame in frames():
                     for block in to_float.resample(frame):
                         yield np.asarray(block.to_ndarray(), dtype=np.float32).reshape(block.samples, -1)
 
@@ -122,6 +135,8 @@ def _ffmpeg_stream(path: Path) -> Iterator[_Stream]:
 
 def _decoder(path: Path) -> AbstractContextManager[_Stream]:
     """Chosen by content, not suffix. libsndfile reads no M4A and stops early in some MP3 files."""
+    if path.suffix.lower() == ".mp3":  # A short cut: libsndfile would print warnings about its tags.
+        return _ffmpeg_stream(path)
     try:
         file = soundfile.SoundFile(path)
     except (soundfile.LibsndfileError, TypeError):

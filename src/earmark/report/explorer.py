@@ -23,10 +23,9 @@ def _plain(values: "pd.Series[Any]") -> list[Any]:
     return list(values.astype(object).where(values.notna(), None))
 
 
-def _groups(clips: pd.DataFrame, column: str, names: Iterable[str]) -> list[dict[str, Any]]:
-    synthetic = clips.groupby(column)["synthetic"].agg("any" if column == "model" else "all")
+def _groups(names: Iterable[str], synthetic: set[str]) -> list[dict[str, Any]]:
     return [
-        {"name": name, "colour": look.colour, "marker": look.marker, "synthetic": bool(synthetic[name])}
+        {"name": name, "colour": look.colour, "marker": look.marker, "synthetic": name in synthetic}
         for name, look in looks(names, FigureStyle()).items()
     ]
 
@@ -70,7 +69,10 @@ def _page_data(
         )
     return {
         "attributes": attributes,
-        "groups": {column: _groups(clips, column, known) for column, known in names.items()},
+        "groups": {
+            "model": _groups(names["model"], set(clips.loc[clips["synthetic"], "model"])),
+            "prompt": _groups(prompts, set()),
+        },
         "clips": {
             "id": list(ids),
             "media": list(clips["content"].str[:KEY_LENGTH]),
@@ -113,7 +115,8 @@ def write_explorer(
     folders from `earmark.audio.media.write_media`; `frequency_ticks` gives labels' heights in their pictures.
     """
     data = _page_data(clips[clips["status"] == "ok"], points, axes, centroids, baseline_prompt)
-    data |= {"name": name, "frequencyTicks": list(frequency_ticks.items())}
+    silent = clips.loc[clips["status"] == "silent", "model"].value_counts()
+    data |= {"name": name, "silent": list(silent.items()), "frequencyTicks": list(frequency_ticks.items())}
     shutil.copytree(ASSETS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     # A script, because a page opened from a folder may not fetch files.
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)

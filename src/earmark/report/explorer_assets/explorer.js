@@ -68,6 +68,8 @@ function showStatus(centroids) {
   const unplaced = total - placedClips(view.attribute).length;
   const sentences = [`Showing ${shown.length.toLocaleString("en")} of ${counted(total, "clip")}.`];
   if (unplaced) sentences.push(`${counted(unplaced, "clip")} cannot be placed by ${view.attribute.name}; the report says why.`);
+  const silent = DATA.silent.map(([model, count]) => `${count} from ${model}`);
+  if (silent.length) sentences.push(`Silent, and not plotted: ${silent.join(", ")}.`);
   if (view.arrows !== "none") {
     const lacking = centroids.filter(({ from, baseline }) => !from && !baseline).length;
     sentences.push(`Arrows start at “${DATA.groups.prompt[view.baseline].name}”.`);
@@ -194,6 +196,7 @@ async function start() {
       play();
     },
     onCentroid(centroid) {
+      plot.hideTip();
       const space = centroid.inAllFeatures ? "over all features" : "in this plot";
       choose(centroid.nearest, `Nearest, ${space}, to the centroid of ${counted(centroid.count, "clip")}.`);
       play();
