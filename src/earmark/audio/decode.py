@@ -123,10 +123,11 @@ def _ffmpeg_stream(path: Path) -> Iterator[_Stream]:
                     for block in to_float.resample(frame):
                         yield np.asarray(block.to_ndarray(), dtype=np.float32).reshape(block.samples, -1)
 
-            # Without an encoder's header, which also sets a start time, these two guess from the bit rate.
-            guessed = container.format.name in ("mp3", "aac") and not stream.start_time
-            seconds = None if guessed else float((stream.duration or 0) * (stream.time_base or 0))
-            yield _Stream(stream.rate, stream.channels, seconds, blocks())
+            seconds = float((stream.duration or 0) * (stream.time_base or 0))
+            # For these two, a length that fits the file's size may be a mere guess from the bit rate.
+            fits = seconds * (stream.bit_rate or 0) / 8 < 1.02 * path.stat().st_size
+            guessed = container.format.name in ("mp3", "aac") and fits
+            yield _Stream(stream.rate, stream.channels, None if guessed else seconds, blocks())
     except UnreadableClipError:
         raise
     except (av.FFmpegError, IndexError, ValueError):
