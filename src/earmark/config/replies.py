@@ -43,7 +43,7 @@ class ModelGroup(_ReplyRaters):
     )
     style: list[str] = Field(
         ["matrix"],
-        description="A prompt of the questionnaire: matrix, single or your own. A list makes a group of each.",
+        description="The questionnaire's prompt: matrix, single or your own. A list makes a group of each.",
     )
     snapshot: list[date | None] = Field(
         [None],

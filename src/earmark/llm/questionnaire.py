@@ -27,7 +27,7 @@ _COLUMNS = " and one column for each of: {levels}"
 
 def words(name: str) -> tuple[str, ...]:
     """A name without its case and punctuation, which is how replies are matched against it."""
-    return tuple(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
+    return tuple(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name).casefold()))
 
 
 class Questionnaire(Settings):
@@ -83,6 +83,13 @@ class Questionnaire(Settings):
             raise ValueError(f"range: give the lowest rating first, and up to {MOST_RATING_VALUES} values.")
         if outside := [rating for rating in self.anchors if not low <= rating <= high]:
             raise ValueError(f"anchors: {outside[0]} is outside the range {low} to {high}. Change either.")
+        labels = Counter(map(words, self.scales + self.levels))
+        for name in self.scales + self.levels:
+            if labels[words(name)] > 1 or "|" in name or not any(map(str.isalpha, name)):
+                raise ValueError(
+                    f"'{name}' could pass for a rating or another label in a reply. "
+                    "Give each scale and level a name of its own, with a letter and no '|' in it."
+                )
         if len(set(self.stimuli)) < len(self.stimuli):
             raise ValueError("two pairs of item and level make the same stimulus name. Rename one.")
         for style, template in self.prompts.items():
@@ -105,6 +112,12 @@ class Questionnaire(Settings):
         """The prompt of each style, with plain ones for `matrix` and `single` unless the file has its own."""
         matrix = f"{_MATRIX}{_COLUMNS if self.levels else ''}.\n\n{{scales}}"
         return {"matrix": matrix, "single": _SINGLE} | self.prompts
+
+    def asks_matrix(self, style: str) -> bool:
+        return "{scales}" in self.templates[style]
+
+    def prompts_per_rater(self, style: str) -> int:
+        return len(self.items) * (1 if self.asks_matrix(style) else len(self.columns) * len(self.scales))
 
 
 def stimulus_name(item: str, level: str) -> str:

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+from earmark.config.replies import ModelGroup, RepliesGroup
+from earmark.llm.parsing.reply import STATUSES
+from earmark.llm.questionnaire import Questionnaire
+from earmark.llm.tabulate import load_groups, tabulate
+from earmark.report.replies import replies_section
+from earmark.results import write_table
+from earmark.steps import step
+
+with step(snakemake.log[0]):
+    job = snakemake.params.job
+    questionnaire = Questionnaire.model_validate(job["questionnaire"])
+    settings = {
+        source: (RepliesGroup if "replies" in group else ModelGroup).model_validate(group)
+        for source, group in job["groups"]
+    }
+    groups = load_groups(
+        settings, questionnaire, collected=[Path(file) for file in snakemake.input.collected]
+    )
+    tables = tabulate(groups, questionnaire)
+    write_table(tables["replies"], snakemake.output.replies)
+    for name in ("reply_ratings", "reply_groups"):
+        tables[name].to_parquet(snakemake.output[name], index=False)
+    replies_section(
+        snakemake.wildcards.name,
+        replies=tables["replies"],
+        groups=tables["reply_groups"],
+        settings=settings,
+        questionnaire=job["questionnaire"],
+        meanings=STATUSES,
+        csv=snakemake.output.replies,
+    ).write(snakemake.output.section)

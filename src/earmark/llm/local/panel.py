@@ -1,0 +1,57 @@
+"""Sample the replies that the store lacks, one model and one batch of raters at a time."""
+
+import logging
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+from earmark.errors import UserError
+from earmark.llm.panels import Panel
+from earmark.llm.questionnaire import Questionnaire
+from earmark.llm.reply_store import Answer, ReplyStore
+from earmark.llm.requests import Request
+from earmark.progress import progress
+
+log = logging.getLogger(__name__)
+
+
+def require_transformers() -> None:
+    if not (find_spec("transformers") and find_spec("torch")):
+        raise UserError("backend: transformers needs more packages. Run: pip install 'earmark[local]'")
+
+
+def _batches(requests: Sequence[Request], size: int) -> list[list[Request]]:
+    """Requests about the same stimulus go together, because their prompts start alike."""
+    batches: dict[tuple[str, str | None, int], list[Request]] = {}
+    for request in requests:
+        batches.setdefault((request.item, request.level, (request.rater - 1) // size), []).append(request)
+    return list(batches.values())
+
+
+def _sample_model(
+    panels: Sequence[Panel], questionnaire: Questionnaire, store: ReplyStore, seed: int
+) -> None:
+    require_transformers()
+    # A study whose replies are all stored never loads torch.
+    from earmark.llm.local.sampling import LocalModel
+
+    name = panels[0].model
+    local = LocalModel.load(name, questionnaire, revision=panels[0].settings.revision)
+    commit = getattr(local.model.config, "_commit_hash", None)
+    for panel in panels:
+        requests = store.owed([panel], questionnaire, seed=seed)
+        batches = _batches(requests, panel.settings.batch_size)
+        for batch in progress(batches, total=len(batches), label=panel.name):
+            for request, (text, usage) in zip(batch, local.sample(batch), strict=True):
+                store.save(request, Answer(text, "stop", f"{name}@{commit}" if commit else name, usage))
+        log.info("Group '%s': sampled %d replies.", panel.name, len(requests))
+
+
+def sample_panels(
+    panels: Sequence[Panel], questionnaire: Questionnaire, *, store: ReplyStore, seed: int = 0
+) -> None:
+    """Bring every reply of `panels` into the store."""
+    for model, revision in dict.fromkeys((panel.model, panel.settings.revision) for panel in panels):
+        sharing = [panel for panel in panels if (panel.model, panel.settings.revision) == (model, revision)]
+        if store.owed(sharing, questionnaire, seed=seed):
+            with store.asking("transformers"):
+                _sample_model(sharing, questionnaire, store, seed)

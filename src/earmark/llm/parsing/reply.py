@@ -1,0 +1,163 @@
+"""From the text of one reply to its ratings and status. What is not certain is never guessed."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from earmark.llm.parsing.markup import plain_lines
+from earmark.llm.parsing.matrix import CORRECTION, MatrixReader
+from earmark.llm.parsing.tokens import FOREIGN, Lexer, Token, only, shape
+from earmark.llm.questionnaire import Questionnaire
+
+STATUSES = {
+    "ok": "every rating was read",
+    "partial": "some ratings were not given; the others are used",
+    "refused": "the model declined",
+    "empty": "there was no text",
+    "cut_off": "the reply ended early",
+    "out_of_range": "a rating, or the scale used, was outside the range",
+    "ambiguous": "the reply could be read in more than one way",
+    "unreadable": "no rating was found",
+}
+LONGEST_ANSWER = 200_000
+
+_THOUGHT = r"think|thinking|thought|reasoning|analysis"
+_THOUGHT_END = re.compile(rf"</(?:{_THOUGHT})>|\[/think\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
+_THOUGHT_START = re.compile(rf"<(?:{_THOUGHT})>|\[think\]|<\|channel\|>analysis", re.IGNORECASE)
+_FINAL = re.compile(r"\bfinal (?:answer|ratings?|scores?|table|matrix)(?: is\b| ?:|$)")
+_REFUSAL = re.compile(
+    r"\b(?:sorry|apologi[sz]e|cannot|can't|can not|unable|won't|decline|not (?:able|possible)|as an ai"
+    r"|(?:don't|do not) have)\b"
+)
+_STATED_RANGE = re.compile(
+    r"(?:\bscale (?:of |from )?\(?|\b(?:rating|score)s? \()([01]) ?(?:-|to) ?(\d{1,3})\b"
+    r"|\b([01]) ?(?:-|to|-to-) ?(\d{1,3}) (?:rating )?scale\b"
+)
+
+
+class Parsed(NamedTuple):
+    status: str
+    """One of `STATUSES`."""
+    ratings: dict[tuple[str, str], float]
+    """By scale and level. Only `ok` and `partial` replies have any."""
+
+
+class ReplyParser:
+    """Reads the replies about one item of a questionnaire."""
+
+    def __init__(self, questionnaire: Questionnaire, *, item: str) -> None:
+        self._questionnaire = questionnaire
+        self._lexer = Lexer(questionnaire, item)
+
+    def parse(
+        self,
+        text: str | None,
+        *,
+        order: Sequence[str] | None = None,
+        cell: tuple[str, str] | None = None,
+        finish_reason: str | None = None,
+        refusal: str | None = None,
+    ) -> Parsed:
+        """Read a matrix whose scales were asked in `order`, or the one rating of `cell` (scale, level).
+
+        `finish_reason` and `refusal` are the server's, where they are known.
+        """
+        if refusal or finish_reason == "content_filter":
+            return Parsed("refused", {})
+        answer = _THOUGHT_END.split(text or "")[-1]
+        if finish_reason == "length" or _THOUGHT_START.search(answer):
+            return Parsed("cut_off", {})
+        if not answer.strip() or len(answer) > LONGEST_ANSWER:
+            return Parsed("unreadable" if answer.strip() else "empty", {})
+        lines = plain_lines(answer, is_label=self._lexer.is_label)
+
+        def read(part: list[str]) -> Parsed:
+            return self._single(part, cell) if cell else self._matrix(part, order, ended=bool(finish_reason))
+
+        # The whole is read first, since lines before "Final answer:" may give the order of its columns.
+        parsed = read(lines)
+        if parsed.status == "ambiguous" and (final := read(_after_final_mark(lines))).status == "ok":
+            parsed = final
+        return self._checked(parsed, "\n".join(lines))
+
+    def _checked(self, parsed: Parsed, text: str) -> Parsed:
+        low, high = self._questionnaire.range
+        if parsed.status == "unreadable" and _REFUSAL.search(text):
+            return Parsed("refused", {})
+        stated = {tuple(int(end) for end in ends if end) for ends in _STATED_RANGE.findall(text)}
+        other_scale = parsed.ratings and stated and (low, high) not in stated
+        if other_scale or not all(low <= rating <= high for rating in parsed.ratings.values()):
+            return Parsed("out_of_range", {})
+        return parsed
+
+    def _matrix(self, lines: list[str], order: Sequence[str] | None, *, ended: bool) -> Parsed:
+        scales, levels = order or self._questionnaire.scales, self._questionnaire.columns
+        reader = MatrixReader(self._lexer, scales=scales, levels=levels)
+        reader.read(lines)
+        given = {cell: rating for cell, rating in reader.ratings.items() if not math.isnan(rating)}
+        unanswered = len(scales) * len(levels) - len(reader.ratings)
+        if reader.conflict:
+            return Parsed("ambiguous", {})
+        if unanswered:
+            last = len(lines) - 1
+            broken_row = any(doubt.line == last for doubt in reader.doubts)
+            stops_short = reader.last_line_read == last and (scales[-1], levels[-1]) not in reader.ratings
+            if given and not ended and stops_short and (broken_row or unanswered != len(levels)):
+                return Parsed("cut_off", {})
+            if reader.doubts or reader.from_prose:
+                return Parsed("ambiguous", {})
+        if not given:
+            return Parsed("unreadable", {})
+        return Parsed("ok" if len(given) == len(scales) * len(levels) else "partial", given)
+
+    def _single(self, lines: list[str], cell: tuple[str, str]) -> Parsed:
+        sentences = _without_legend([s for line in lines for s in _sentences(self._lexer.tokens(line))])
+        rated = [sentence for sentence in sentences if only(sentence, "NH")]
+        # A sentence of nothing but the rating outweighs numbers in the explanation.
+        plain = [sentence for sentence in rated if not FOREIGN.search(_up_to_last_rating(sentence))]
+        if CORRECTION.search(" ".join(lines)) or not plain:
+            plain = rated
+        found = [token for sentence in plain for token in only(sentence, "NH")]
+        values = {token.value for token in found if not math.isnan(token.value)}
+        labels = [
+            token for sentence in plain for token in only(sentence[: len(_up_to_last_rating(sentence))], "SL")
+        ]
+        elsewhere = any(
+            (named := {label.text for label in only(labels, axis)}) and asked not in named
+            for axis, asked in zip("SL", cell, strict=True)
+        )
+        if len(values) > 1 or only(found, "H") or (values and elsewhere):
+            return Parsed("ambiguous", {})
+        return Parsed("ok", {cell: values.pop()}) if values else Parsed("unreadable", {})
+
+
+def _after_final_mark(lines: list[str]) -> list[str]:
+    """What follows the last "Final answer:", before which there may be drafts."""
+    for place in reversed(range(len(lines))):
+        if len(parts := _FINAL.split(lines[place])) > 1:
+            return [parts[-1], *lines[place + 1 :]]
+    return []
+
+
+def _sentences(tokens: list[Token]) -> list[list[Token]]:
+    return [tokens[found.start() : found.end()] for found in re.finditer(r"[^.]+", shape(tokens))]
+
+
+def _up_to_last_rating(sentence: list[Token]) -> str:
+    return re.sub("[^NH]*$", "", shape(sentence))
+
+
+def _without_legend(sentences: list[list[Token]]) -> list[list[Token]]:
+    """Drop a repeat of the anchors, and read the "4." that opens a lone answer as its rating."""
+    legend = r"[NnI][fw:=(]{0,3}A"
+    if sum(len(re.findall(legend, shape(sentence))) for sentence in sentences) > 1:
+        return [
+            [token for place, token in enumerate(s) if not re.match(legend, shape(s[place : place + 5]))]
+            for s in sentences
+        ]
+    numbered = [token for sentence in sentences for token in only(sentence, "I")]
+    # "1." may be the start of a list, unless its anchor follows.
+    if len(numbered) == 1 and shape(sentences[0]).startswith("IA" if numbered[0].value == 1 else "I"):
+        return [[numbered[0]._replace(kind="N")], sentences[0][1:], *sentences[1:]]
+    return sentences

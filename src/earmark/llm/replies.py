@@ -1,0 +1,126 @@
+"""Files of replies: JSON Lines, one reply to a line."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from earmark.errors import UserError, suggest
+from earmark.files import atomic_path
+from earmark.llm.questionnaire import Questionnaire, words
+
+_EXAMPLE = '{"rater": 1, "item": "cello", "text": "..."}'
+
+
+class Reply(BaseModel):
+    """A line may hold other keys too; they are ignored."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    rater: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    item: str
+    text: str | None
+    scale: str | None = None
+    """With `level`, what a prompt for one rating asked."""
+    level: str | None = None
+    order: list[str] | None = None
+    """The scales as a prompt for a matrix listed them, if they were shuffled."""
+    finish_reason: str | None = None
+    refusal: str | None = None
+    group: str | None = None
+    model: str | None = None
+    temperature: float | None = None
+    style: str | None = None
+    synthetic: bool = False
+    answered_by: str | None = None
+    time: str | None = None
+
+
+def write_replies(lines: Iterable[dict[str, Any]], path: Path) -> None:
+    with atomic_path(path) as partial, partial.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(line) + "\n" for line in lines)
+
+
+def _parse(line: bytes) -> Reply:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise UserError(
+            f"this is not one JSON object in UTF-8 ({error}). Put each reply on a line, as in {_EXAMPLE}."
+        ) from None
+    if not isinstance(fields, dict):
+        raise UserError(f"expected one reply, as in {_EXAMPLE}, with no list round the replies.")
+    try:
+        return Reply.model_validate({key.strip().lower(): value for key, value in fields.items()})
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        raise UserError(f"'{first['loc'][0]}': {first['msg']}. A line looks like {_EXAMPLE}.") from None
+
+
+class _Names:
+    """Spells a reply's names as the questionnaire does."""
+
+    def __init__(self, questionnaire: Questionnaire) -> None:
+        lists = {"item": questionnaire.items, "scale": questionnaire.scales, "level": questionnaire.columns}
+        self._known = {kind: {words(name): name for name in names} for kind, names in lists.items()}
+
+    def _spell(self, kind: str, name: str) -> str:
+        known = self._known[kind]
+        if words(name) not in known:
+            raise UserError(f"the questionnaire has no {kind} '{name}'. {suggest(name, known.values())}")
+        return known[words(name)]
+
+    def respell(self, reply: Reply) -> Reply:
+        reply.item = self._spell("item", reply.item)
+        if reply.scale or reply.level:
+            reply.scale = self._spell("scale", reply.scale or "")
+            reply.level = self._spell("level", reply.level or "")
+        else:
+            reply.scale = reply.level = None
+        if reply.order is not None:
+            reply.order = [self._spell("scale", scale) for scale in reply.order]
+            if sorted(reply.order) != sorted(self._known["scale"].values()):
+                raise UserError("'order' must list each of the questionnaire's scales once.")
+        return reply
+
+
+def read_replies(path: Path, questionnaire: Questionnaire) -> list[Reply]:
+    """The replies in a file. A line that is repeated counts once; two answers to a question are an error."""
+    try:
+        lines = path.read_bytes().splitlines()
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}. Check the path after 'replies'.") from None
+    names = _Names(questionnaire)
+    found: dict[tuple[str | None, ...], tuple[int, Reply]] = {}
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        try:
+            reply = names.respell(_parse(line))
+        except UserError as mistake:
+            raise UserError(f"{path}, line {number}: {mistake}") from None
+        question = (reply.group, reply.rater, reply.item, reply.scale, reply.level)
+        first_number, first = found.setdefault(question, (number, reply))
+        if first.text != reply.text:
+            raise UserError(
+                f"{path}, lines {first_number} and {number}: rater '{reply.rater}' answers twice about "
+                f"'{reply.item}'. Remove one of the lines, or give it another rater."
+            )
+    if not found:
+        raise UserError(f"{path} holds no replies. Put each on a line, as in {_EXAMPLE}.")
+    return [reply for _, reply in found.values()]
+
+
+def read_saved_group(path: Path, questionnaire: Questionnaire) -> list[Reply]:
+    """The replies of one group of raters, which a user saved."""
+    replies = read_replies(path, questionnaire)
+    if len({reply.group for reply in replies}) > 1:
+        raise UserError(f"{path}: the lines differ in 'group'. Save each group's replies in its own file.")
+    if len({reply.scale is None for reply in replies}) > 1:
+        raise UserError(
+            f"{path}: some lines have a 'scale' and some have none. "
+            "Save single ratings and matrices in separate files, as two groups."
+        )
+    return replies

@@ -1,0 +1,87 @@
+"""`store/replies`: a file for each reply, named by its request. See docs/language-models.md."""
+
+import fcntl
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from earmark.errors import UserError
+from earmark.files import atomic_path
+from earmark.llm.panels import Panel
+from earmark.llm.questionnaire import Questionnaire
+from earmark.llm.requests import Request, panel_requests
+from earmark.store import STORE, check_store, open_store
+
+RECORD_FORMAT = 1
+
+
+class Answer(NamedTuple):
+    text: str | None
+    finish_reason: str | None
+    answered_by: str | None
+    usage: Any
+    refusal: str | None = None
+    response: Any = None
+    """All that a server sent, for what later releases may want of it."""
+
+
+class ReplyStore:
+    def __init__(self, root: Path = STORE) -> None:
+        check_store(root)
+        self._root = root
+
+    def _path(self, request: Request) -> Path:
+        return self._root / "replies" / request.key[:2] / f"{request.key}.json"
+
+    @contextmanager
+    def asking(self, backend: str) -> Iterator[None]:
+        """Jobs take turns at a backend, so that two never pay for the same reply. A kill frees the lock."""
+        with (open_store("replies", self._root) / f".{backend}.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def save(self, request: Request, answer: Answer) -> None:
+        reply = answer._asdict() | {"time": datetime.now(UTC).isoformat(timespec="seconds")}
+        record = {"format": RECORD_FORMAT, "request": request.identity, "question": request.question}
+        with atomic_path(self._path(request)) as partial:
+            partial.write_text(json.dumps(record | {"reply": reply}) + "\n", encoding="ascii")
+
+    def load(self, request: Request) -> dict[str, Any] | None:
+        """The `reply` part of a request's record, or None if it has none."""
+        path = self._path(request)
+        try:
+            record = json.loads(path.read_bytes())
+            reply = {key: record["reply"][key] for key in (*Answer._fields, "time")}
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError):
+            raise UserError(
+                f"{path} is damaged. Restore it from a backup, or delete it to ask for this reply again."
+            ) from None
+        return reply
+
+    def owed(self, panels: Iterable[Panel], questionnaire: Questionnaire, *, seed: int = 0) -> list[Request]:
+        """The requests that have no reply yet, each once."""
+        missing: dict[str, Request] = {}
+        for panel in panels:
+            requests = panel_requests(panel, questionnaire, seed=seed)
+            if not panel.is_past:
+                missing |= {request.key: request for request in requests if not self._path(request).exists()}
+            elif not any(self._path(request).exists() for request in requests):
+                raise UserError(
+                    f"Group '{panel.name}': the store has no replies for this earlier snapshot, and only the "
+                    "latest can be asked. Restore the prompt and settings it had, or take it off the list."
+                )
+        return list(missing.values())
+
+    def lines(self, panel: Panel, questionnaire: Questionnaire, *, seed: int = 0) -> Iterator[dict[str, Any]]:
+        """A panel's stored replies, as the lines of a file of replies."""
+        about = {"group": panel.name, "model": panel.model, "temperature": panel.temperature}
+        about |= {"style": panel.style, "synthetic": panel.settings.synthetic}
+        for request in panel_requests(panel, questionnaire, seed=seed):
+            if reply := self.load(request):
+                del reply["response"]
+                yield {"rater": request.rater} | request.question | reply | about | {"request": request.body}

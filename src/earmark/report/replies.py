@@ -1,0 +1,83 @@
+"""What the report says about language models' replies."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from earmark.config.replies import ModelGroup, RepliesGroup
+from earmark.report.section import LeftOut, Section, Table
+
+_PARSING = (
+    "Ratings were read from the replies by fixed rules. A reply that was refused, cut off, out of range or "
+    "open to more than one reading gave no ratings."
+)
+_ASKED = {
+    "openai": "Each question was put to the server in a fresh conversation, once for each rater.",
+    "transformers": "Local models filled in a fixed table. Each rating was sampled from the model's own "
+    "probabilities for the valid ratings, at the group's temperature, given the prompt and that rater's "
+    "earlier ratings in the table.",
+}
+
+
+def _finding(group: str, replies: pd.DataFrame) -> str:
+    kept = replies.loc[replies["rater_kept"], "rater"].nunique()
+    sentence = (
+        f"{group}: {(replies['status'] == 'ok').sum():,} of {len(replies):,} replies were read in full, "
+        f"and {kept:,} of {replies['rater'].nunique():,} raters were kept."
+    )
+    if len(models := replies["answered_by"].dropna().unique()) > 1:
+        sentence += f" The group mixes replies of {len(models)} models: {', '.join(models[:5])}."
+    return sentence
+
+
+def _provenance(group: str, replies: pd.DataFrame) -> Iterator[str]:
+    models, days = replies["answered_by"].dropna().unique(), sorted(set(replies["time"].dropna().str[:10]))
+    if len(models) and days:
+        when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+        yield f"{group} was answered by {', '.join(models[:5])} {when}."
+
+
+def _left_out(
+    group: str, replies: pd.DataFrame, limit: float, meanings: Mapping[str, str]
+) -> Iterator[LeftOut]:
+    for status, count in replies.loc[replies["status"] != "ok", "status"].value_counts().items():
+        what = f"{group}: {'part of ' if status == 'partial' else ''}{count:,} of {len(replies):,} replies"
+        yield LeftOut(what=what, reason=f"Status '{status}': {meanings[str(status)]}.")
+    if dropped := replies.loc[~replies["rater_kept"], "rater"].nunique():
+        yield LeftOut(
+            what=f"{group}: {dropped:,} of {replies['rater'].nunique():,} raters",
+            reason=f"Each lacks all ratings or more than {100 * limit:g}% of them (max_missing).",
+        )
+
+
+def replies_section(
+    name: str,
+    *,
+    replies: pd.DataFrame,
+    groups: pd.DataFrame,
+    settings: Mapping[str, RepliesGroup | ModelGroup],
+    questionnaire: Mapping[str, Any],
+    meanings: Mapping[str, str],
+    csv: str,
+) -> Section:
+    """`meanings` explains each status."""
+    rows = {str(group): table for group, table in replies.groupby("group", sort=False)}
+    limits = {
+        g: settings[source].max_missing for g, source in zip(groups["group"], groups["source"], strict=True)
+    }
+    backends = dict.fromkeys(group.backend for group in settings.values() if isinstance(group, ModelGroup))
+    provenance = " ".join(line for group, table in rows.items() for line in _provenance(group, table))
+    shown = {
+        source: group.model_dump(mode="json", exclude_defaults=True) for source, group in settings.items()
+    }
+    return Section(
+        study="ratings",
+        name=name,
+        synthetic=list(groups.loc[groups["synthetic"], "group"]),
+        findings=[_finding(group, table) for group, table in rows.items()],
+        tables=[Table(path=csv, description="Each reply's status, and whether its rater was kept.")],
+        left_out=[entry for g, table in rows.items() for entry in _left_out(g, table, limits[g], meanings)],
+        methods=list(filter(None, [*(_ASKED[backend] for backend in backends), provenance, _PARSING])),
+        settings={"language models": shown, "questionnaire": dict(questionnaire)},
+    )
