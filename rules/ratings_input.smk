@@ -1,12 +1,17 @@
 from earmark.plan.rating_files import rating_inputs, reading_settings
 
+try:
+    READING = {name: reading_settings(analysis) for name, analysis in STUDY.ratings.items()}
+except UserError as mistake:
+    raise SystemExit(f"Error: {mistake}") from None
+
 SECTIONS["ratings"] += expand("results/ratings/{name}/data/reading.json", name=STUDY.ratings)
 
 
 rule read_ratings:
     """Check the ratings of every group and put them into one table."""
     input:
-        unpack(lambda w: rating_inputs(w.name, STUDY.ratings[w.name])),
+        unpack(lambda w: rating_inputs(w.name, READING[w.name])),
     output:
         **table_files("results/ratings/{name}", "ratings"),
         groups="results/ratings/{name}/data/groups.parquet",
@@ -21,6 +26,6 @@ rule read_ratings:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        job=lambda w: job("read_ratings.py", **reading_settings(STUDY.ratings[w.name])),
+        job=lambda w: job("read_ratings.py", **READING[w.name]),
     script:
         "../scripts/read_ratings.py"

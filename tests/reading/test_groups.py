@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from rating_layouts import ADDRESS, KEYS, cells, read, write_rows
 
+from earmark.config.rating_files import FileGroup
 from earmark.config.ratings import RatingsAnalysis
 from earmark.errors import UserError
+from earmark.ratings.reading.analysis import read_analysis
 from earmark.ratings.reading.combine import align, rating_range, ratings_table
 
 HEAD = "rater,stimulus,scale,rating\n"
@@ -181,6 +183,22 @@ def test_groups_take_the_references_spelling_and_the_questionnaires_order(group)
 def test_groups_with_nothing_in_common_are_refused(group, row, role):
     with pytest.raises(UserError, match=f"'b' and 'a' have no {role} in common.*rename"):
         align({"a": group(HEAD + "a,s,c,1"), "b": group(HEAD + row)}, reference="a")
+
+
+def test_reply_groups_take_their_place_among_the_files(tmp_path):
+    (tmp_path / "h.csv").write_text(HEAD + "a,S,c,1")
+    sources = {"gpt": None, "human": FileGroup(file=str(tmp_path / "h.csv")), "mute": None}
+    about = pd.DataFrame({"group": ["gpt 0", "gpt 1", "mute"], "source": ["gpt", "gpt", "mute"]})
+    about = about.assign(synthetic=False, model="m", temperature=[0, 1, None], style="matrix")
+    ratings = pd.DataFrame({"group": ["gpt 1", "gpt 0"], "rater": "1", "stimulus": "s", "scale": "c"})
+    options = {"range": (1, 5), "replies": (ratings.assign(rating=[4, 3]), about)}
+    groups, described = read_analysis(sources, **options)
+    table = ratings_table(groups)[["group", "stimulus", "rating"]]
+    assert table.to_numpy().tolist() == [["gpt 0", "s", 3], ["gpt 1", "s", 4], ["human", "s", 1]]
+    assert described["reference"].to_list() == [True, False, False]
+    assert described["temperature"].fillna(-1).to_list() == [0, 1, -1]
+    with pytest.raises(UserError, match="'mute' has no usable rater"):
+        read_analysis(sources, reference="mute", **options)
 
 
 def test_the_range_comes_from_the_settings_or_the_questionnaire():

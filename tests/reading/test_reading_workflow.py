@@ -44,6 +44,11 @@ def test_the_rule_writes_its_tables_and_reruns_only_for_its_inputs(tmp_path):
     aside.rename(one)
     os.utime(one, (1, 1))
     assert reruns()
+    (tmp_path / "resources/qualtrics.csv").unlink()
+    failed = snakemake(tmp_path, TARGET, check=False)
+    assert failed.status != 0
+    assert "resources/qualtrics.csv: no such file" in failed.output
+    assert "Traceback" not in failed.output
 
 
 def test_check_reports_every_group(tmp_path):

@@ -8,10 +8,10 @@ from earmark.globs import matching_files
 from earmark.llm.questionnaire import load_questionnaire
 
 
-def rating_inputs(name: str, analysis: RatingsAnalysis) -> dict[str, Any]:
-    files = [str(path) for group in analysis.file_groups.values() for path in matching_files(group.file)]
-    inputs: dict[str, Any] = {"files": files}
-    if len(analysis.file_groups) < len(analysis.groups):
+def rating_inputs(name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """The input files of a job with these `reading_settings`."""
+    inputs: dict[str, Any] = {"files": list(settings["stamps"])}
+    if len(settings["groups"]) < len(settings["order"]):
         inputs |= {
             key: f"results/ratings/{name}/data/{key}.parquet" for key in ("reply_ratings", "reply_groups")
         }
