@@ -121,6 +121,11 @@ def test_catch_trials_screen_raters_and_are_not_ratings(group):
     )
 
 
+def test_a_wide_pattern_passes_over_the_column_of_raters(group):
+    found = group("rater_id,s_c\n3,1", columns={"rater": "rater_id"}, wide="(?P<stimulus>.+)_(?P<scale>.+)")
+    assert cells(found) == {("3", "s", "c"): 1}
+
+
 def test_an_empty_column_of_raters_means_means(group):
     assert group(HEAD + ",s,c,1.5").describe() == "1 mean rating, of 1 stimulus on 1 scale"
 

@@ -3,9 +3,11 @@ import os
 
 import pandas as pd
 from rating_layouts import ADDRESS, psychopy, qualtrics, small_panel, snippet
-from support import earmark, real_data, snakemake, write_config
+from ruamel.yaml import YAML
+from support import real_data, snakemake, write_config
 
 from earmark.cli.check_ratings import check
+from earmark.cli.init_ratings import draft_ratings
 from earmark.config.study import Study
 from earmark.errors import UserError
 
@@ -68,8 +70,9 @@ def test_check_reports_every_group(tmp_path):
 
 
 def test_psytoolkits_listeners_go_from_the_export_to_a_report(tmp_path):
-    earmark("init", tmp_path, "--ratings", real_data("exports/psytoolkit_consonance.csv"))
-    earmark("run", tmp_path, "--cores", 2)
+    export = real_data("exports/psytoolkit_consonance.csv")
+    write_config(tmp_path, YAML().load(draft_ratings(export, shown_as=str(export))[0]))
+    snakemake(tmp_path)
     results = tmp_path / "results/ratings/mine"
     raters = pd.read_csv(results / "ratings.csv")["rater"].nunique()
     (silent,) = json.loads((results / "data/reading.json").read_bytes())["left_out"]

@@ -43,6 +43,12 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, content, ex
     assert (list(frame), rows(frame)) == (["id", "label", "score"], ROWS)
 
 
+@pytest.mark.parametrize("first", ["é", "音", "😀", "♯", "™", "\x01a", "İ", "ß"])
+def test_utf8_is_never_taken_for_another_encoding(tmp_path, first):
+    frame = table(tmp_path, f"{first},b\n™§¤,Ã©\n")
+    assert (list(frame), rows(frame)) == ([first, "b"], [["™§¤", "Ã©"]])
+
+
 def test_windows_text(tmp_path):
     assert rows(table(tmp_path, "a;b\nflûte;5 €\n".encode("cp1252"))) == [["flûte", "5 €"]]
 

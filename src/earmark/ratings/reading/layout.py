@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from earmark.cells import Cells, MissingColumn
+from earmark.cells import Cells, MissingColumn, fold
 from earmark.config.rating_files import FileGroup
 from earmark.errors import suggest
 from earmark.ratings.reading.names import listed
@@ -21,12 +21,10 @@ class RatingColumn(NamedTuple):
 def expected_columns(group: FileGroup) -> list[str]:
     """The names that mark the header among the rows above the data."""
     columns = group.columns
-    named = [
-        *(columns.rater or ["rater"]),
-        *(columns.stimulus or ["stimulus"]),
-        *(columns.scale or ["scale"]),
-    ]
-    return [*named, columns.rating, *columns.subgroup, *group.scales, *group.keep, *group.drop]
+    named = [*(columns.rater or ["rater"]), *columns.stimulus, *columns.scale, *columns.subgroup]
+    # A question's text in the row under a wide header may well be "Rating".
+    usual = [] if group.wide else ["stimulus", "scale", columns.rating, *group.scales]
+    return [*named, *usual, *group.keep, *group.drop]
 
 
 def _required(cells: Cells, role: str, columns: list[str], remedy: str = "") -> tuple[str, ...]:
@@ -50,8 +48,9 @@ def _wide_columns(cells: Cells, group: FileGroup, pattern: re.Pattern[str]) -> l
         return [re.sub(r"\{(\w+)\}", lambda key: parts.get(key[1], key[0]), name) for name in templates]
 
     found = []
+    named = {*map(fold, [*group.columns.rater, *group.columns.stimulus, *group.columns.subgroup])}
     for position, name in enumerate(cells.names):
-        if match := pattern.fullmatch(name):
+        if (match := pattern.fullmatch(name)) and fold(name) not in named:
             parts = match.groupdict("")
             stimulus: Source = parts.get("stimulus", "")
             if group.columns.stimulus or "stimulus" not in parts:
