@@ -12,10 +12,13 @@ include: "rules/ratings.smk"
 include: "rules/generate.smk"
 include: "rules/clips.smk"
 include: "rules/tagging.smk"
+include: "rules/experiments.smk"
 include: "rules/pitch.smk"
 include: "rules/range.smk"
 include: "rules/explorer.smk"
 include: "rules/salience.smk"
+include: "rules/memorability.smk"
+include: "rules/melodies.smk"
 include: "rules/report.smk"
 
 
@@ -49,3 +52,18 @@ rule salience:
 rule tagging:
     input:
         SECTIONS["tagging"],
+
+
+rule experiments:
+    input:
+        SECTIONS["experiments"],
+
+
+rule memorability:
+    input:
+        SECTIONS["memorability"],
+
+
+rule melodies:
+    input:
+        SECTIONS["melodies"],

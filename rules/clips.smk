@@ -1,10 +1,8 @@
 from earmark.plan.clips import awaited, clip_order, shard_settings, shards
 
 # Listed here, because Snakemake shows a traceback for a mistake found in an input function.
-try:
+with mistakes_end_the_run():
     CLIP_SHARDS = {name: shards(STUDY, name) for name in STUDY.clips}
-except UserError as mistake:
-    raise WorkflowError(str(mistake)) from None
 
 SECTIONS["clips"] += expand("results/clips/{name}/data/section.json", name=STUDY.clips)
 

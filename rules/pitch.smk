@@ -1,10 +1,8 @@
 from earmark.files import stamp
 from earmark.plan.pitch import RECEIPT, weights_input
 
-try:
+with mistakes_end_the_run():
     PITCH_WEIGHTS = {name: weights_input(name, analysis.pitch) for name, analysis in STUDY.range.items()}
-except UserError as mistake:
-    raise WorkflowError(str(mistake)) from None
 
 
 rule fetch_crepe:

@@ -3,11 +3,14 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from earmark.config.base import Name, Settings
 from earmark.config.clips import ClipSet
+from earmark.config.experiments import Experiment
 from earmark.config.figures import FigureStyle
+from earmark.config.melodies import MelodyAnalysis
+from earmark.config.memorability import MemorabilityAnalysis
 from earmark.config.range import RangeAnalysis
 from earmark.config.ratings import RatingsAnalysis
 from earmark.config.salience import SalienceAnalysis
@@ -26,16 +29,26 @@ class Study(Settings):
     range: dict[Name, RangeAnalysis] = Field({}, description="Expressive-range analyses.")
     salience: dict[Name, SalienceAnalysis] = Field({}, description="Salience maps.")
     tagging: dict[Name, TaggingAnalysis] = Field({}, description="What is making each sound.")
+    experiments: dict[Name, Experiment] = Field({}, description="Listening tests, for `earmark serve`.")
+    memorability: dict[Name, MemorabilityAnalysis] = Field({}, description="Which sounds are remembered.")
+    melodies: dict[Name, MelodyAnalysis] = Field({}, description="Melody recognition by neural networks.")
 
-    @field_validator("ratings", "clips", "range", "salience", "tagging", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _empty_section(cls, section: Any) -> Any:
-        return {} if section is None else section
+    def _without_empty_sections(cls, keys: Any) -> Any:
+        if not isinstance(keys, dict):
+            return keys
+        return {key: value for key, value in keys.items() if value is not None or key not in cls.model_fields}
 
     @model_validator(mode="after")
     def _clip_sets_exist(self) -> Self:
-        wanted = {f"range.{name}.clips": analysis.clips for name, analysis in self.range.items()}
-        wanted |= {f"salience.{name}.clips": analysis.clips for name, analysis in self.salience.items()}
+        wanted = {
+            f"{section}.{name}.clips": clips
+            for section, analyses in self
+            if isinstance(analyses, dict)
+            for name, analysis in analyses.items()
+            if (clips := getattr(analysis, "clips", None))
+        }
         problems = [
             f"{key}: there is no clip set '{name}' under 'clips'. {suggest(name, self.clips)}"
             for key, name in wanted.items()

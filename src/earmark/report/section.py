@@ -13,6 +13,9 @@ HEADINGS = {
     "range": "Expressive range",
     "salience": "Salience",
     "tagging": "Tags",
+    "experiments": "Listening test",
+    "memorability": "Memorability",
+    "melodies": "Melodies",
 }
 
 

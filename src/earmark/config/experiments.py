@@ -1,0 +1,7 @@
+"""A listening test."""
+
+from earmark.config.base import Settings
+
+
+class Experiment(Settings):
+    pass

@@ -1,0 +1,7 @@
+"""A memorability study."""
+
+from earmark.config.base import Settings
+
+
+class MemorabilityAnalysis(Settings):
+    pass
