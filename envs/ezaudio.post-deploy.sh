@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-set -euo pipefail
+set -eu
 
 clone="$CONDA_PREFIX/share/EzAudio"
 git clone --quiet --filter=blob:none https://github.com/haidog-yaqub/EzAudio "$clone"

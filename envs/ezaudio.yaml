@@ -14,6 +14,7 @@ dependencies:
       - alias_free_torch
       - argbind
       - einops
+      - ffmpy
       - flatten-dict
       - importlib_resources
       - julius

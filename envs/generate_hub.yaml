@@ -5,9 +5,11 @@ channels:
 dependencies:
   - python=3.12
   - accelerate>=1
-  - diffusers>=0.35
   - numpy>=2.0
   - pytorch>=2.6,<3
   - scipy>=1.14
-  - torchsde>=0.2.6
   - transformers>=5
+  - pip
+  - pip:
+      - diffusers>=0.44
+      - torchsde>=0.2.6

@@ -2,7 +2,7 @@ from earmark.plan.generate import RECEIPT, generator_job
 
 
 rule generate_clips:
-    """One model's missing clips. They go into store/, which a failed job leaves alone; the output is a receipt."""
+    """Add one model's missing clips to store/, which outlives a failed job. The output is a receipt."""
     output:
         RECEIPT,
     log:
@@ -11,15 +11,13 @@ rule generate_clips:
         generator=r"[a-z]+-[0-9a-f]+",
         round=r"\d+",
     conda:
-        lambda wildcards: generator_job(STUDY, wildcards).environment
+        lambda w: generator_job(STUDY, w).environment
     threads: 1
     resources:
-        gpu=lambda wildcards: generator_job(STUDY, wildcards).gpus,
-        mem_mb=lambda wildcards, attempt: growing(generator_job(STUDY, wildcards).mem_mb)(wildcards, attempt),
-        runtime=lambda wildcards, attempt: growing(generator_job(STUDY, wildcards).minutes)(
-            wildcards, attempt
-        ),
+        gpu=lambda w: generator_job(STUDY, w).gpus,
+        mem_mb=lambda w, attempt: growing(generator_job(STUDY, w).mem_mb)(w, attempt),
+        runtime=lambda w, attempt: growing(generator_job(STUDY, w).minutes)(w, attempt),
     params:
-        job=lambda wildcards: job("generate_clips.py", order=generator_job(STUDY, wildcards).order),
+        job=lambda w: job("generate_clips.py", order=generator_job(STUDY, w).order),
     script:
         "../scripts/generate_clips.py"

@@ -61,12 +61,17 @@ def test_a_change_gets_new_clips_and_keeps_the_old(study, generate):
     # Large enough for its digest to be remembered.
     (checkpoint := Path("weights/net.bin")).write_bytes(bytes(2**22) + b"1")
     Path("extra.txt").write_text("1")
-    model = FUNCTION | {"options": {"checkpoint": "weights"}, "depends_on": ["extra.txt"]}
+    Path("env.yaml").write_text("dependencies: [model=1]")
+    model = FUNCTION | {
+        "options": {"checkpoint": "weights"},
+        "depends_on": ["extra.txt"],
+        "environment": "env.yaml",
+    }
     assert generate(model)[0] == 2
     assert generate(model, duration=0.2)[0] == 2
     assert generate(model | {"revision": "2"})[0] == 2
     assert generate(model | {"options": {"checkpoint": "weights", "steps": 2}})[0] == 2
-    for edited in [checkpoint, Path("helper_of_model.py"), Path("model.py"), Path("extra.txt")]:
+    for edited in map(Path, [checkpoint, "helper_of_model.py", "model.py", "extra.txt", "env.yaml"]):
         before, status = edited.read_bytes(), edited.stat()
         edited.write_bytes(before.replace(b"1", b"2"))
         os.utime(edited, ns=(status.st_atime_ns, status.st_mtime_ns))
@@ -74,7 +79,7 @@ def test_a_change_gets_new_clips_and_keeps_the_old(study, generate):
         edited.write_bytes(before)
         assert generate(model)[0] == 0
     assert generate(model | {"gpu": True})[0] == 0
-    assert len(list(study.glob("store/clips/*/*/*.wav"))) == 16
+    assert len(list(study.glob("store/clips/*/*/*.wav"))) == 18
 
 
 def test_a_moved_study_keeps_its_clips(study, generate, tmp_path_factory, monkeypatch):

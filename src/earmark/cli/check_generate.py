@@ -29,8 +29,6 @@ def _check_model(generation: Generation, name: str, place: str) -> Iterator[str 
     )
     if not missing:
         return
-    if not (environment := environment_file(model)).is_file():
-        raise UserError(f"the environment file {environment} does not exist. Check the path.")
     advice = install_advice(made_by)
     if isinstance(model, CommandModel) and not shutil.which(model.command[0]):
         advice = f"'{model.command[0]}' is no program on PATH. Install it, or give an executable's path."
@@ -39,7 +37,7 @@ def _check_model(generation: Generation, name: str, place: str) -> Iterator[str 
     # What an environment of its own provides is not expected here.
     model_has_own = getattr(model, "environment", None) or BACKENDS[model.backend].isolated
     if model_has_own and shutil.which("conda"):
-        yield f"{place}: run with `--sdm conda`, which builds its environment from {environment}."
+        yield f"{place}: run with `--sdm conda`, which builds its environment from {environment_file(model)}."
     else:
         raise UserError(
             advice + (" Conda is not on PATH: install it from conda-forge.org." if model_has_own else "")

@@ -29,11 +29,12 @@ _OPTIONS = {
 def _restore_generation_methods(pipeline: Any) -> None:
     """Published AudioLDM 2 checkpoints hold a bare GPT-2, which lacks methods that diffusers calls.
 
-    Only hidden states are used, so the added head changes nothing (diffusers issue 12630).
+    Only hidden states are used, so the added head changes nothing.
     """
     bare = getattr(pipeline, "language_model", None)
     if isinstance(bare, transformers.GPT2Model):
-        pipeline.language_model = transformers.AutoModelForCausalLM.from_config(bare.config, dtype=bare.dtype)
+        with_head: Any = transformers.AutoModelForCausalLM
+        pipeline.language_model = with_head.from_config(bare.config, dtype=bare.dtype)
         pipeline.language_model.transformer = bare
         pipeline.language_model.eval()
 

@@ -8,11 +8,29 @@ from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+import torch
+
+from earmark.errors import UserError
 from earmark.generation.backends import ezaudio_clone
 from earmark.generation.records import Recipe
 from earmark.generation.sound import Sampler, Sound, as_sound
 from earmark.generation.weights import Weights, loading
+
+
+def _refuse_unstable_steps(scheduler: Any, steps: int, eta: float) -> None:
+    """With eta 1 the first step takes the root of a zero, which for some step counts rounds to below 0."""
+    scheduler.set_timesteps(steps)
+    if (
+        scheduler.step(torch.ones(1), scheduler.timesteps[0], torch.ones(1), eta=eta)
+        .prev_sample.isnan()
+        .any()
+    ):
+        raise UserError(
+            f"with ddim_steps {steps} and eta {eta:g}, every sample would be NaN. "
+            "Use 100 steps, or an eta of 0.99 or less."
+        )
 
 
 def load(recipe: Recipe, weights: Weights, device: str) -> Sampler:
@@ -28,6 +46,7 @@ def load(recipe: Recipe, weights: Weights, device: str) -> Sampler:
         with contextlib.chdir(clone):
             api = importlib.import_module("api.ezaudio")
             model = api.EzAudio(size, ckpt_path=network, vae_path=str(vae), device=device)
+    _refuse_unstable_steps(model.noise_scheduler, options["ddim_steps"], options["eta"])
 
     def sample(prompt: str, seeds: Sequence[int]) -> list[Sound]:
         # It takes whole seconds only.

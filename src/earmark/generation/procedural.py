@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,6 +121,6 @@ def cat_calls(
 
 
 def load(recipe: Recipe) -> Sampler:
-    calls = partial(cat_calls, duration=recipe["duration"], **recipe["options"])
-    rate = recipe["options"]["sample_rate"]
-    return lambda prompt, seeds: [as_sound(calls(prompt, seed=seed), rate) for seed in seeds]
+    settings = {"duration": recipe["duration"], **recipe["options"]}
+    rate = settings["sample_rate"]
+    return lambda prompt, seeds: [as_sound(cat_calls(prompt, seed=seed, **settings), rate) for seed in seeds]

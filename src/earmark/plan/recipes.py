@@ -22,7 +22,7 @@ from earmark.generation.records import Recipe
 from earmark.generation.tracking import content_digest, local_module
 
 # These say where and how fast clips are made, not what they sound like.
-_NOT_IN_RECIPE = {"batch_size", "gpu", "environment", "depends_on", "untracked"}
+_NOT_IN_RECIPE = {"batch_size", "gpu", "depends_on", "untracked"}
 _HUB_NAME = re.compile(r"\w[\w.\-]*/[\w.\-]+")
 
 
@@ -64,6 +64,8 @@ def tracked_paths(model: Generator) -> list[str]:
     if isinstance(model, EzAudioModel) and model.code:
         settings = ["ckpts/ezaudio-xl.yml", "ckpts/ezaudio-l.yml", "ckpts/vae/config.json"]
         paths += [f"{model.code}/{part}" for part in ["api", "src", *settings]]
+    if model.environment:
+        paths.append(model.environment)
     return sorted({str(Path(path)) for path in [*paths, *model.depends_on]} - set(model.untracked))
 
 
