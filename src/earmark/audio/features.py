@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.fft import dct, rfft, rfftfreq
+from scipy.ndimage import uniform_filter1d
 
 from earmark.audio.contours import FRAMES_PER_SECOND, summarise
 from earmark.audio.decode import read_clip
@@ -54,6 +55,16 @@ def mfcc(mel_power: Array, *, coefficients: int) -> Array:
     return np.asarray(cepstrum[:, 1 : coefficients + 1] / BANDS**0.5)
 
 
+def _trim(samples: Array, sample_rate: int, silence_db: float) -> Array:
+    """Cut silent ends to the sample, so that padding does not even move the frames."""
+    window = round(WINDOW_SECONDS * sample_rate)
+    power = samples**2
+    threshold = uniform_filter1d(power, window, mode="constant").max() * 10 ** (-silence_db / 10)
+    # A stray sample of hiss is not yet a sound.
+    audible = (power > threshold) & (uniform_filter1d(power, window // 8, mode="constant") > threshold)
+    return samples[audible.argmax() : len(samples) - audible[::-1].argmax()]
+
+
 def _frames(samples: Array, sample_rate: int, window: int) -> Iterator[Array]:
     # One frame before the sound and one after, so that even a click lasts three frames.
     count = round(len(samples) * FRAMES_PER_SECOND / sample_rate) + 3
@@ -83,10 +94,11 @@ def clip_features(
     `reach`: the highest frequency within 60 dB of the strongest.
     """
     settings = settings or FeatureSettings()
-    size = np.abs(samples)
-    peak = float(size.max())
-    audible = _sounding(size, (settings.silence_db + 20) / 2)
-    trimmed = (samples[audible.argmax() : len(samples) - audible[::-1].argmax()] / peak).astype(np.float32)
+    peak = float(np.abs(samples).max())
+    trimmed = _trim((samples / peak).astype(np.float32), sample_rate, settings.silence_db)
+    # A constant offset would pass for sound, and make a step at either end.
+    if len(trimmed) > WINDOW_SECONDS * sample_rate and np.ptp(trimmed):
+        trimmed = _trim(trimmed - trimmed.mean(), sample_rate, settings.silence_db)
 
     if settings.bandwidth:
         bandwidths = [settings.bandwidth] if settings.bandwidth <= sample_rate / 2 else []

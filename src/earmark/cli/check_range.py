@@ -22,7 +22,8 @@ def _check_embeddings(study: Study, name: str, clips: list[ListedClip]) -> Itera
             if file:
                 vectors = read_embedding(Path(file), clips=[c["clip"] for c in listed], dimensions=dimensions)
                 dimensions = len(next(iter(vectors.values())))
-                yield f"range.{name}: {file} has {dimensions} dimensions for {len(vectors)} of {len(listed)} clips."
+                share = f"{len(vectors)} of {len(listed)} clips"
+                yield f"range.{name}: {file} has {dimensions} dimensions for {share}."
 
 
 def check(study: Study) -> Iterator[str | UserError]:

@@ -59,7 +59,7 @@ class Cloud:
     def influence(self) -> Floats:
         """Each clip's jackknife pseudo-value for the spread, less the spread."""
         distances = self._mean_distances
-        return 2 * (distances - distances.mean()) * (self.n - 1) / max(self.n - 2, 1)
+        return (distances - float(distances.mean())) * 2 * (self.n - 1) / max(self.n - 2, 1)
 
     @cached_property
     def spread(self) -> Estimate:
@@ -102,9 +102,9 @@ def vendi_score(vectors: Floats, *, width: float | None = None) -> Estimate:
     score = float(np.exp(entropies.sum()))
     surprise = len(vectors) * eigenvectors**2 @ entropies
     # The influence function misses that close pairs are rare events, so the error is widened: by half, and
-    # by a quarter of a clip. tests/range/test_calibration.py checks the coverage that results.
+    # by a third of a clip. tests/range/test_calibration.py checks the coverage that results.
     estimate = Estimate.from_influence(score, 1.5 * score * surprise)
-    return estimate._replace(variance=estimate.variance + (min(score - 1, 1) / 4) ** 2)
+    return estimate._replace(variance=estimate.variance + (min(score - 1, 1) / 3) ** 2)
 
 
 def vendi_at(cloud: Cloud, size: int, *, width: float | None) -> float:

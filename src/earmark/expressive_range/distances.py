@@ -34,7 +34,7 @@ def _sample(n: int, summary: Callable[[Mask], Any], *, folds: bool) -> Sample:
 def _gaussian(vectors: Floats) -> Gaussian:
     """The mean, and R with RᵀR the covariance."""
     mean = vectors.mean(axis=0)
-    return mean, np.linalg.qr((vectors - mean) / np.sqrt(len(vectors) - 1), mode="r")
+    return mean, np.asarray(np.linalg.qr((vectors - mean) / np.sqrt(len(vectors) - 1), mode="r"))
 
 
 def _gaussians(vectors: Floats) -> Sample:

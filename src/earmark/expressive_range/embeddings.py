@@ -46,7 +46,7 @@ def _from_table(path: Path) -> dict[str, Floats]:
 
 
 def read_embedding(path: Path, *, clips: Collection[str], dimensions: int | None = None) -> dict[str, Floats]:
-    """The vector of each of `clips` that a table or `.npz` has. Arrays of frames × dimensions are averaged."""
+    """The vector of each of `clips` that a table or `.npz` has. Frames × dimensions are averaged."""
     found = _from_arrays(path) if path.suffix.lower() == ".npz" else _from_table(path)
     vectors = {clip: found[clip] for clip in clips if clip in found}
     if not vectors:

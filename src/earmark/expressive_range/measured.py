@@ -24,7 +24,7 @@ class Bandwidth(NamedTuple):
     reason: str
 
 
-def _read_shards(shards: Sequence[str | Path], columns: Sequence[str]) -> pd.DataFrame:
+def _read_shards(shards: Sequence[str | Path], columns: list[str]) -> pd.DataFrame:
     """A shard lacks the columns that none of its clips has."""
     parts = [
         pd.read_parquet(shard, columns=[name for name in columns if name in pq.read_schema(shard).names])

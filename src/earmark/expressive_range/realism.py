@@ -35,9 +35,8 @@ def _compare(recordings: Recordings | None, cloud: Cloud) -> Row:
 
 
 def _rows(space: Space, real: Space) -> Iterator[Row]:
-    everything = {None: cloud for cloud in real.clouds().values()}
-    by_prompt = {prompt: cloud for (prompt,), cloud in real.clouds("prompt").items()}
-    for prompt, reference in (everything | by_prompt).items():
+    for key, reference in (real.clouds() | real.clouds("prompt")).items():
+        prompt = key[0] if key else None
         if prompt is None:
             clouds = space.models
         else:
@@ -53,5 +52,6 @@ def reference_table(spaces: Sequence[Space], real: Sequence[Space]) -> pd.DataFr
     return table(
         (row for pair in zip(spaces, real, strict=True) for row in _rows(*pair)),
         text="attribute model prompt note",
-        numbers=f"n reference_n fad fad_corrected fad_low fad_high kad kad_low kad_high {' '.join(_COVERAGE)}",
+        numbers="n reference_n fad fad_corrected fad_low fad_high kad kad_low kad_high "
+        + " ".join(_COVERAGE),
     )

@@ -6,29 +6,34 @@ from typing import Any, Literal
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 
 from earmark.config.figures import FigureStyle
-from earmark.report.range.labels import MOST_PANELS, add_legend, characters, add_title
+from earmark.report.range.labels import MOST_PANELS, add_legend, add_title, characters
 from earmark.report.range.results import Results
 from earmark.report.style import Look, looks, wrap
 
 MOST_COLOURS = 14
-BACKDROP = "#DCDCDC"
+BACKDROP = "#E2E2E2"
+HALO = [withStroke(linewidth=2, foreground="white")]
 
 
 def _dots(axes: Axes, points: pd.DataFrame, *, total: int, **look: Any) -> None:
     size = 14 if total < 200 else 7 if total < 3000 else 2
-    axes.scatter(points["pc1"], points["pc2"], s=size, rasterized=total > 500, **({"linewidths": 0} | look))
+    look.setdefault("linewidths", 0)
+    axes.scatter(points["pc1"], points["pc2"], s=size, rasterized=total > 500, **look)
 
 
 def _centroids(axes: Axes, centroids: pd.DataFrame, look: Mapping[str, Look], start: str | None) -> None:
     places = dict(zip(centroids.index, centroids[["pc1", "pc2"]].to_numpy(), strict=True))
     for group, (x, y) in places.items():
         colour, marker, _ = look[group]
-        axes.scatter(x, y, s=36, color=colour, marker=marker, edgecolors="black", linewidths=0.7, zorder=4)
+        axes.plot(x, y, marker, ms=5.5, color=colour, mec="black", mew=0.7, zorder=4, path_effects=HALO)
         if start in places and group != start:
             arrow = {"arrowstyle": "-|>", "color": "0.15", "linewidth": 0.7, "shrinkA": 3, "shrinkB": 3}
-            axes.annotate("", (x, y), tuple(places[start]), arrowprops=arrow, zorder=3.5)
+            axes.annotate(
+                "", (x, y), tuple(places[start]), arrowprops=arrow | {"path_effects": HALO}, zorder=3.5
+            )
 
 
 def cloud_figure(
@@ -53,9 +58,11 @@ def cloud_figure(
 
     columns = len(titles) if len(titles) <= 4 else 3 if len(titles) in (5, 6, 9) else 4
     rows = -(-len(titles) // columns)
-    height = rows * min(style.width / columns * 0.95, style.width * 0.55) + 0.6
+    height = rows * min(style.width / columns + 0.1, style.width * 0.6) + 0.5
     figure = Figure(figsize=(style.width, height), layout="constrained")
-    grid = figure.subplots(rows, columns, squeeze=False).ravel()
+    # A subfigure keeps the shared axis labels clear of the legend.
+    panel_area = figure.add_subfigure(figure.add_gridspec()[0])
+    grid = panel_area.subplots(rows, columns, squeeze=False).ravel()
     for unused in grid[len(titles) :]:
         unused.remove()
     for index, (axes, (panel, title)) in enumerate(zip(grid, titles.items(), strict=False)):
@@ -65,22 +72,27 @@ def cloud_figure(
         own = points[points[panels] == panel]
         for group, cloud in own.groupby(colours, sort=False):
             colour, marker, _ = look[str(group)]
-            _dots(axes, cloud, total=len(points), color=colour, marker=marker, alpha=0.65)
+            _dots(
+                axes,
+                cloud,
+                total=len(points),
+                color=colour,
+                marker=marker,
+                alpha=0.75 if len(own) < 200 else 0.45,
+            )
         middles = centroids[(centroids[panels] == panel) & (centroids["n"] > 1)]
         pooled = middles[["model", "prompt"]].isna().any(axis=1)
         start = results.baseline if colours != panels == "model" else None
         _centroids(axes, middles[pooled == (colours == panels)].set_index(colours), look, start)
         axes.set_title(f"{wrap(title, characters(style, 0.9 / columns))}\nn = {len(own):,}")
-        axes.locator_params(nbins=4)
+        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
         axes.tick_params(labelleft=index % columns == 0, labelbottom=index + columns >= len(titles))
-        if index % columns == 0:
-            axes.set_ylabel(described["y_label"].iloc[0])
-        if index + columns >= len(titles):
-            axes.set_xlabel(described["x_label"].iloc[0])
 
     entries = [(labels[colours][group], look[group]) for group in look if colours != panels and len(look) > 1]
     if len(real):
         entries.append((results.recordings, Look("0.45", "+", "")))
+    panel_area.supxlabel(described["x_label"].iloc[0])
+    panel_area.supylabel(described["y_label"].iloc[0])
     add_legend(figure, entries, style)
     add_title(figure, attribute[0].upper() + attribute[1:], results)
     return figure

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from earmark.report.range.findings import counted, findings, listed
+from earmark.report.range.findings import findings
+from earmark.report.range.phrases import counted, listed
 from earmark.report.range.results import Results
 from earmark.report.section import Figure, LeftOut, Section, Table, versions_of
 
@@ -62,12 +63,12 @@ def _left_out(results: Results) -> Iterator[LeftOut]:
     if results.baseline is None and len(results.prompts) > 1:
         yield LeftOut(what="Narrowing, shifts and convergence", reason="No baseline_prompt is set.")
     elif results.baseline is not None:
-        usable = results["spread"].loc[lambda cells: (cells["prompt"] == results.baseline) & (cells["n"] > 0)]
+        usable = results["spread"].loc[lambda cells: (cells["prompt"] == results.baseline) & (cells["n"] > 1)]
         for attribute in results.attributes:
             having = set(usable.loc[usable["attribute"] == attribute, "model"])
             if without := [results.label(model) for model in results.models if model not in having]:
-                what = f"Shifts in {attribute} of {listed(without, 8)}"
-                yield LeftOut(what=what, reason="No clip of the baseline prompt has this attribute.")
+                what = f"Tests against the baseline in {attribute}, for {listed(without, 8)}"
+                yield LeftOut(what=what, reason="Fewer than two clips of the baseline have this attribute.")
     compared = set(results["reference"]["attribute"])
     if results.summary["recordings"] and (missing := [a for a in results.attributes if a not in compared]):
         what = f"FAD, KAD and coverage in {listed(missing, 8)}"
@@ -80,12 +81,12 @@ def _methods(results: Results) -> Iterator[str]:
     )
     scaling = "standardised over all clips" if statistics["standardise"] else "kept in dB and semitones"
     yield (
-        f"Every 10 ms, timbre was measured as MFCCs 1 to {features['coefficients']} (40 ms Hann windows, 40 mel "
-        f"bands from 50 to {features['bandwidth']:,} Hz), loudness as RMS level, and pitch with CREPE's "
-        f"{pitch['model']} model. Frames {features['silence_db']:g} dB below a clip's loudest did not count "
-        "for timbre, nor unvoiced frames for pitch. Each contour and its first and second differences over "
-        f"40 ms were summed up by their means and SDs, which were {scaling}. One PCA per attribute was "
-        "fitted to all clips, for the plots only."
+        f"Every 10 ms, timbre was measured as MFCCs 1 to {features['coefficients']} (40 ms Hann windows, "
+        f"40 mel bands from 50 to {features['bandwidth']:,} Hz), loudness as RMS level, and pitch with "
+        f"CREPE's {pitch['model']} model. Frames {features['silence_db']:g} dB below a clip's loudest "
+        "did not count for timbre, nor unvoiced frames for pitch. Each contour and its first and second "
+        f"differences over 40 ms were summed up by their means and SDs, which were {scaling}. One PCA per "
+        "attribute was fitted to all clips, for the plots only."
     )
     yield (
         "Spread is the mean Euclidean distance between two clips in the full feature space, with a jackknife "

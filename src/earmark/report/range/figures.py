@@ -101,7 +101,7 @@ def _intervals(results: Results, style: FigureStyle) -> Iterator[Drawn]:
         series = [results.label(model) for model in results.models] if "model" in table else table["series"]
         figure = interval_figure(table, axis_labels=labels, series=list(dict.fromkeys(series)), style=style)
         add_title(figure, title, results)
-        caption += " Lines are 95% intervals."
+        caption += " Lines are 95% intervals; a very long one is cut at the edge."
         if table["row"].nunique() > MOST_ROWS or len(units) > MOST_COLUMNS:
             caption += f" Up to {MOST_ROWS} rows and {MOST_COLUMNS} attributes are drawn; the table has all."
         yield Drawn(stem, title, caption, figure)

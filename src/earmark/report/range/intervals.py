@@ -37,13 +37,18 @@ def interval_figure(
         for position in range(1, len(rows), 2):
             axes.axhspan(position - 0.5, position + 0.5, color="0.95", linewidth=0, zorder=0)
         axes.axvline(0, color="0.6", linewidth=0.6)
-        for name, own in estimates[estimates["panel"] == panel].groupby("series", sort=False):
+        shown = estimates[estimates["panel"] == panel]
+        for name, own in shown.groupby("series", sort=False):
             colour, marker, _ = look[str(name)]
             y = own["row"].map(place).to_numpy() + offsets[str(name)]
             axes.hlines(y, own["ci_low"], own["ci_high"], color=colour, linewidth=1)
             solid = own["significant"].fillna(False) if "significant" in own else [True] * len(own)
             faces = [colour if filled else "white" for filled in solid]
             axes.scatter(own["value"], y, s=16, marker=marker, c=faces, edgecolors=colour, lw=0.8, zorder=3)
+        # One wild interval must not squeeze all the others.
+        most = max(3 * shown["value"].abs().max(), 2 * shown["ci_high"].fillna(0).median())
+        if 0 < most < shown["ci_high"].max():
+            axes.set_xlim(min(shown["ci_low"].min(), 0) - 0.05 * most, most)
         axes.set_title(wrap(panel[0].upper() + panel[1:], characters(style, 0.7 / len(panels))))
         axes.set(xlabel=axis_labels[panel], ylim=(len(rows) - 0.5, -0.5))
         axes.set_yticks(*((range(len(rows)), labels) if index == 0 else ([],)))

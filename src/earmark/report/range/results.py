@@ -17,7 +17,7 @@ class Results:
         self.models: list[str] = clips["model"].unique().tolist()
         self.prompts: list[str] = sorted(clips["prompt"].unique(), key=lambda prompt: prompt != self.baseline)
         self.attributes: list[str] = tables["models"]["attribute"].unique().tolist()
-        self.units: dict[str, str] = tables["axes"].set_index("attribute")["unit"].fillna("").to_dict()
+        self.units: dict[str, str] = dict(tables["axes"][["attribute", "unit"]].fillna("").to_numpy())
         self.recordings = (
             "reference clips (synthetic)" if summary["synthetic_reference"] else "real recordings"
         )
@@ -30,5 +30,7 @@ class Results:
         return self.tables[table]
 
     def label(self, model: str) -> str:
-        marked = model in self.summary["synthetic"] and "synthetic" not in model.casefold()
+        """Synthetic models are marked among others; where all are, titles and the overview say so."""
+        synthetic = self.summary["synthetic"]
+        marked = model in synthetic and len(synthetic) < len(self.models)
         return f"{model} (synthetic)" if marked else model

@@ -1,0 +1,105 @@
+"""Intervals cover the truth, and with no effect the tests keep their error rate."""
+
+import numpy as np
+import pytest
+
+from earmark.expressive_range.cloud import Cloud, vendi_score
+from earmark.expressive_range.contrasts import (
+    centroid_length,
+    paired_ratio,
+    permutation_test,
+    ratio,
+    separation_change,
+    shift_cosine,
+)
+from earmark.expressive_range.distances import Recordings
+
+RUNS = 300
+# Three standard errors of 300 runs from 95% and from 5%.
+LEAST_COVERAGE, MOST_ERRORS = 0.91, 0.09
+SCALES = 1 / np.arange(1, 9)
+X, Y = np.eye(8)[1:3]
+
+
+@pytest.fixture(params=["normal", "heavy tails"])
+def draw(request):
+    rng = np.random.default_rng(0)
+
+    def clips(n):
+        tails = np.sqrt(rng.chisquare(5, (n, 1)) / 5) if request.param == "heavy tails" else 1
+        return rng.normal(size=(n, 8)) * SCALES / tails
+
+    return clips
+
+
+def coverage(intervals, truth):
+    low, high = np.array(intervals).T
+    return np.mean((low <= truth) & (truth <= high))
+
+
+@pytest.mark.parametrize("n", [3, 10, 60])
+def test_spread_is_unbiased_and_covered_at_any_size(draw, n):
+    truth = np.linalg.norm(draw(100_000) - draw(100_000), axis=1).mean()
+    spreads = [Cloud(draw(n)).spread for _ in range(RUNS)]
+    values = [spread.value for spread in spreads]
+    assert abs(np.mean(values) - truth) < 3 * np.std(values) / RUNS**0.5
+    assert coverage([spread.positive_interval() for spread in spreads], truth) > LEAST_COVERAGE
+
+
+def test_ratios_are_covered(draw):
+    apart = [ratio(Cloud(0.5 * draw(15)).spread, Cloud(draw(50)).spread) for _ in range(RUNS)]
+    prompts = [draw(30) for _ in range(RUNS)]
+    paired = [paired_ratio(Cloud(shared + draw(30)), Cloud(shared + draw(30))) for shared in prompts]
+    assert coverage([result[1:3] for result in apart], 0.5) > LEAST_COVERAGE
+    assert np.mean([result.p <= 0.05 for result in paired]) < MOST_ERRORS
+
+
+@pytest.mark.parametrize("width", [0.5, 2, None])
+def test_vendi_intervals_cover_the_mean_score(draw, width):
+    scores = [vendi_score(draw(30), width=width) for _ in range(RUNS)]
+    truth = np.mean([score.value for score in scores])
+    assert coverage([score.positive_interval() for score in scores], truth) > LEAST_COVERAGE
+
+
+@pytest.mark.parametrize("size", [0, 0.5, 2])
+def test_shifts_are_covered(draw, size):
+    shifts = [centroid_length([(1, Cloud(draw(25) + size * X)), (-1, Cloud(draw(40)))]) for _ in range(RUNS)]
+    assert coverage([shift[1:3] for shift in shifts], size) > LEAST_COVERAGE
+
+
+@pytest.mark.parametrize(("n", "scale"), [(40, 1), (15, 3), (15, 0.3)])
+def test_a_change_of_spread_or_size_is_no_shift(draw, n, scale):
+    rng = np.random.default_rng(1)
+    p = [permutation_test([(scale * draw(n), draw(40))], permutations=199, rng=rng) for _ in range(RUNS)]
+    assert 0.01 < np.mean(np.array(p) <= 0.05) < MOST_ERRORS
+
+
+def test_cosines_are_covered_though_noise_shrinks_the_observed_one(draw):
+    def arrow(end):
+        return Cloud(draw(30)), Cloud(draw(30) + 1.5 * end)
+
+    cosines = [shift_cosine(arrow(X), arrow(0.8 * X + 0.6 * Y)) for _ in range(RUNS // 2)]
+    assert coverage([cosine[1:3] for cosine in cosines], 0.8) > LEAST_COVERAGE - 0.02
+
+
+@pytest.mark.parametrize("gap", [0, 1])
+def test_models_that_move_together_neither_converge_nor_part(draw, gap):
+    def models(offset):
+        return [Cloud(draw(12) + offset + gap * place) for place in (0, X, Y)]
+
+    p = [separation_change(models(0), models(X))[2].p for _ in range(RUNS // 2)]
+    assert np.mean(np.array(p) <= 0.05) < MOST_ERRORS
+
+
+@pytest.mark.parametrize("offset", [0, 1])
+def test_fad_kad_and_coverage_are_covered(draw, offset):
+    results = []
+    for _ in range(100):
+        real, made = Recordings(draw(60)), draw(40) + offset * X
+        results.append((real.frechet(made)[1], real.kernel(made), real.coverage(made)))
+    fad, kad, covered = zip(*results, strict=True)
+    assert coverage([estimate.interval() for estimate in fad], offset**2) > 0.88
+    assert coverage([k.interval() for k in kad], offset and np.mean([k.value for k in kad])) > 0.88
+    mean_share = np.mean([share[0] for share in covered])
+    assert coverage([share[1:3] for share in covered], mean_share) > 0.88
+    assert (mean_share == pytest.approx(covered[0][3], abs=0.02)) == (offset == 0)
