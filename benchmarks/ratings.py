@@ -27,7 +27,7 @@ set.seed(0)
 seconds <- system.time(suppressMessages(suppressWarnings(capture.output(
   result <- psych::fa.parallel(data, fa = "pc", n.iter = as.integer(commandArgs(TRUE)[2]), plot = FALSE)
 ))))[["elapsed"]]
-simulated <- result$values[, paste0("CSim", seq_along(data))]
+simulated <- result$values[, ncol(data) + seq_along(data)]
 cat(seconds, result$ncomp, apply(simulated, 2, quantile, 0.95))
 """
 
@@ -71,7 +71,7 @@ def bench_baseline(
 
 def bench_parallel_analysis(means: Array) -> None:
     work = f"Parallel analysis, {STIMULI} × {SCALES}, {RANDOM_SETS} random sets"
-    ours, found = timed(partial(parallel_analysis, means, iterations=RANDOM_SETS), repeats=3)
+    ours, found = timed(partial(parallel_analysis, means, iterations=RANDOM_SETS), repeats=5)
     if not shutil.which("Rscript"):
         print(f"{work}: {ours:.3g} s; psych's fa.parallel skipped, as Rscript is not on PATH")
         return
@@ -80,13 +80,21 @@ def bench_parallel_analysis(means: Array) -> None:
         script.write_text(FA_PARALLEL)
         np.savetxt(data, means, delimiter=",")
         done = subprocess.run(["Rscript", script, data, str(RANDOM_SETS)], capture_output=True, text=True)
-    if done.returncode:
-        print(f"{work}: {ours:.3g} s; psych's fa.parallel skipped, as R said: {done.stderr.strip()}")
+    if "no package called" in done.stderr:
+        print(f"{work}: {ours:.3g} s; psych's fa.parallel skipped, as psych is not installed")
         return
+    assert not done.returncode, done.stderr
     theirs, n_factors, *threshold = map(float, done.stdout.split())
     difference = np.abs(found.threshold - threshold).max()
     agreement = f"{found.n_factors} and {n_factors:.0f} factors, thresholds within {difference:.2f}"
-    compare(work, ours=ours, peer="psych's fa.parallel", theirs=theirs, target=50, agreement=agreement)
+    compare(
+        work,
+        ours=ours,
+        peer="psych's fa.parallel, components only",
+        theirs=theirs,
+        target=50,
+        agreement=agreement,
+    )
 
 
 def main() -> None:

@@ -1,23 +1,13 @@
-import pandas as pd
-
 from earmark.config.rating_statistics import IrcSettings
 from earmark.ratings.consistency_tables import analyse_consistency
-from earmark.ratings.groups import described, reference_of
+from earmark.ratings.outputs import analyse_files
 from earmark.report.section import Section, versions_of
-from earmark.results import write_table
 from earmark.steps import step
 
 with step(snakemake.log[0]):
     job = snakemake.params.job
-    groups = pd.read_parquet(snakemake.input.groups)
-    tables = analyse_consistency(
-        pd.read_parquet(snakemake.input.ratings),
-        reference=reference_of(groups),
-        settings=IrcSettings.model_validate(job["irc"]),
-        seed=job["seed"],
-    )
-    for name, table in described(tables._asdict(), groups).items():
-        write_table(table, snakemake.output[name])
+    settings = IrcSettings.model_validate(job["irc"])
+    analyse_files(analyse_consistency, snakemake.input, snakemake.output, settings=settings, seed=job["seed"])
     Section(
         study="ratings",
         name=snakemake.wildcards.name,

@@ -1,5 +1,7 @@
 """Synthetic panels of raters, and the public ones as long tables."""
 
+from io import BytesIO
+
 import numpy as np
 import pandas as pd
 from support import real_data
@@ -9,7 +11,7 @@ from earmark.config.rating_statistics import RatingStatistics
 from earmark.ratings.agreement_tables import analyse_agreement
 from earmark.ratings.consistency_tables import analyse_consistency
 from earmark.ratings.factor_tables import analyse_factors
-from earmark.ratings.groups import described
+from earmark.ratings.outputs import described
 from earmark.report.ratings.results import Results
 
 QUICK = RatingStatistics.model_validate(
@@ -63,6 +65,6 @@ def analyse(ratings, *, settings=QUICK, subgroups=None, **traits):
         **analyse_consistency(ratings, settings=settings.irc, **options)._asdict(),
         **analyse_factors(ratings, settings=settings.factors, **options)._asdict(),
     }
-    return Results(
-        described(tables, groups) | {"groups": groups}, settings.model_dump(), FigureStyle(dpi=110)
-    )
+    tables = described(tables, groups) | {"groups": groups}
+    stored = {name: pd.read_parquet(BytesIO(table.to_parquet())) for name, table in tables.items()}
+    return Results(stored, settings.model_dump(), FigureStyle(dpi=110))

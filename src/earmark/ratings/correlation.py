@@ -25,8 +25,9 @@ def varies(values: Array, *, axis: int = -1) -> NDArray[np.bool_]:
 def mean_of_defined(values: ArrayLike, *, axis: int = -1) -> Array:
     """The mean without NaN; quietly NaN where nothing is defined."""
     numbers = np.asarray(values, dtype=float)
+    defined = ~np.isnan(numbers)
     with np.errstate(invalid="ignore"):
-        return np.asarray(np.nansum(numbers, axis) / (~np.isnan(numbers)).sum(axis))
+        return np.asarray(numbers.sum(axis, where=defined) / defined.sum(axis))
 
 
 def correlate(first: ArrayLike, second: ArrayLike, *, weights: ArrayLike = 1.0) -> Array:
@@ -47,8 +48,10 @@ def correlate(first: ArrayLike, second: ArrayLike, *, weights: ArrayLike = 1.0) 
 
 def standardise(rows: Array) -> Array:
     """Each row with mean 0 and length 1, and 0 where it was missing. Every row must vary."""
-    centred = np.nan_to_num(rows - mean_of_defined(rows)[..., None])
-    return np.asarray(centred / np.linalg.norm(centred, axis=-1, keepdims=True))
+    centred: Array = rows - mean_of_defined(rows)[..., None]
+    centred[np.isnan(centred)] = 0
+    centred /= np.sqrt(np.vecdot(centred, centred))[..., None]
+    return centred
 
 
 def overlap_weights(x_given: Array, y_given: Array) -> Array:

@@ -21,7 +21,7 @@ from earmark.ratings.correlation import (
     varies,
 )
 
-_BATCH_CELLS = 2**18
+_BATCH_CELLS = 2**16
 _ROTATION_STARTS = 10
 # psych's stopping rule: the change in the sum of communalities, and the most rounds.
 _TOLERANCE, _MOST_ROUNDS = 1e-3, 50
@@ -84,7 +84,7 @@ def _chance_eigenvalues(given: Array, iterations: int, rng: np.random.Generator)
     for done in range(0, iterations, batch):
         size = min(batch, iterations - done)
         roots = np.zeros((size, scales, rank))
-        roots[:, *below] = rng.standard_normal((size, len(below[0])))
+        roots[:, *below] = rng.standard_normal((len(below[0]), size)).T
         roots[:, diagonal, diagonal] = np.sqrt(rng.chisquare(observations - 1 - diagonal, (size, rank)))
         roots /= np.sqrt(np.vecdot(roots, roots))[..., None]
         yield np.pad(np.linalg.eigvalsh(roots.mT @ roots), [(0, 0), (scales - rank, 0)])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import accumulate
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -79,7 +80,10 @@ def loading_figures(results: Results) -> Iterator[Drawn]:
                 loadings[group].reindex(scales).T.add_prefix(f"{results.name(group)}: ", axis=0)
                 for group in groups
             )
-            yield Drawn(heatmap(stacked, "Loading", results.style), "loadings", "Factor loadings", caption)
+            figure = heatmap(stacked, "Loading", results.style)
+            for end in accumulate(loadings[group].shape[1] for group in groups[:-1]):
+                figure.axes[0].axhline(end - 0.5, color="black", lw=0.8)
+            yield Drawn(figure, "loadings", "Factor loadings", caption)
 
 
 def scree_figures(results: Results) -> Iterator[Drawn]:

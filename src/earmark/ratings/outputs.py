@@ -1,15 +1,14 @@
-"""What the table of groups (group, reference, synthetic, model, temperature, style) adds to results."""
+"""Run one of the `analyse_*` functions on a workflow step's files."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 
+from earmark.results import write_table
+
 _NAMING_GROUPS = ["group", "reference", "other_group"]
 _ONE_ROW_PER_GROUP = {"ranking", "irc_summary"}
-
-
-def reference_of(groups: pd.DataFrame) -> str:
-    return str(groups.loc[groups["reference"], "group"].iloc[0])
 
 
 def described(tables: Mapping[str, pd.DataFrame], groups: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -22,3 +21,12 @@ def described(tables: Mapping[str, pd.DataFrame], groups: pd.DataFrame) -> dict[
         )
         for name, table in tables.items()
     }
+
+
+def analyse_files(analyse: Callable[..., Any], inputs: Any, outputs: Any, **options: Any) -> None:
+    """Read the named inputs `ratings` and `groups`, and write each table to the output of its name."""
+    groups = pd.read_parquet(inputs["groups"])
+    reference = groups.loc[groups["reference"], "group"].iloc[0]
+    tables = analyse(pd.read_parquet(inputs["ratings"]), reference=reference, **options)
+    for name, table in described(tables._asdict(), groups).items():
+        write_table(table, outputs[name])
