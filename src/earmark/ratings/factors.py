@@ -83,11 +83,12 @@ def _chance_eigenvalues(given: Array, iterations: int, rng: np.random.Generator)
     batch = max(1, _BATCH_CELLS // (scales * rank))
     for done in range(0, iterations, batch):
         size = min(batch, iterations - done)
-        roots = np.zeros((size, scales, rank))
-        roots[:, *below] = rng.standard_normal((len(below[0]), size)).T
-        roots[:, diagonal, diagonal] = np.sqrt(rng.chisquare(observations - 1 - diagonal, (size, rank)))
-        roots /= np.sqrt(np.vecdot(roots, roots))[..., None]
-        yield np.pad(np.linalg.eigvalsh(roots.mT @ roots), [(0, 0), (scales - rank, 0)])
+        roots = np.zeros((scales, rank, size))
+        roots[below] = rng.standard_normal((len(below[0]), size))
+        roots[diagonal, diagonal] = np.sqrt(rng.chisquare(observations - 1 - diagonal, (size, rank))).T
+        roots *= np.einsum("ijk,ijk->ik", roots, roots)[:, None] ** -0.5
+        stacked = np.ascontiguousarray(roots.T)
+        yield np.linalg.eigvalsh(stacked @ stacked.mT)
 
 
 def parallel_analysis(
@@ -104,6 +105,8 @@ def parallel_analysis(
     given = given[:, given.any(axis=0)].astype(float)
     chance = np.vstack(list(_chance_eigenvalues(given, iterations, np.random.default_rng(seed))))
     observed, threshold = np.linalg.eigvalsh(correlations)[::-1], np.percentile(chance, 95, axis=0)[::-1]
+    # With fewer observations than scales, the last eigenvalues are 0.
+    threshold = np.pad(threshold, (0, len(kept) - len(threshold)))
     return ParallelAnalysis(int(np.cumprod(observed > threshold + 1e-9).sum()), observed, threshold)
 
 

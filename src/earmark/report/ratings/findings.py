@@ -117,8 +117,10 @@ def _consistency(results: Results) -> Iterator[str]:
         (row,) = _records(results.rows("irc_summary", group))
         sentence = (
             f"Two raters of {results.name(group)} typically correlate at {_two(row.median_irc)} (the median "
-            f"IRC), and beat the shuffled baseline on {row.n_above_baseline} of "
-            f"{count(row.n_scales, 'scale')}."
+            f"IRC), against a shuffled baseline of {_two(row.baseline)}"
+        )
+        sentence += (
+            f"; they beat it on {row.n_above_baseline} of {row.n_scales} scales." if row.n_scales > 1 else "."
         )
         if len(iccs := results.rows("irc", group)["icc_average"].dropna()):
             sentence += f" Their mean ratings have a median reliability, ICC(2,k), of {_two(iccs.median())}."

@@ -36,13 +36,17 @@ _MATCHING = (
 def _agreement(results: Results) -> str:
     settings = results.settings["agreement"]
     centred = ", shifted so that their median was the estimate" if settings["interval"] == "centred" else ""
-    return (
+    paragraph = (
         "Agreement on a scale was Pearson's r between two groups' mean ratings, over the stimuli that both "
         f"rated (Siedenburg & Saitis, 2023). {results.confidence} intervals were percentiles of "
         f"{settings['iterations']:,} bootstrap draws{centred}. One kind resampled the raters of each group "
-        "that had them, and holds for these stimuli alone; the other also resampled the stimuli. Groups "
-        "were ranked by their mean r over common scales and stimuli, with intervals of the second kind."
+        "that had them, and holds for these stimuli alone; the other also resampled the stimuli."
     )
+    if len(results["subgroup_agreement"]):
+        paragraph += " Subgroups were compared in the same way, with intervals of the first kind."
+    if results["ranking"]["rank"].count() > 1:
+        paragraph += " Groups were ranked by mean r over common cells, with intervals of the second kind."
+    return paragraph
 
 
 def _consistency(results: Results) -> str:

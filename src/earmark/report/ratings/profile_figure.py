@@ -26,7 +26,8 @@ from earmark.report.ratings.results import MOST_OVERLAID, Results, fold
 
 _COLUMNS = 3
 _PANEL_HEIGHT = 0.75
-_MOST_NAMED = 26
+_MOST_NAMED = 78
+"""How many stimuli's names fit across the figure."""
 
 
 class _Axis(NamedTuple):
@@ -36,18 +37,22 @@ class _Axis(NamedTuple):
     explanation: str = ""
 
 
-def _stimulus_axis(stimuli: list[str]) -> _Axis:
+def _columns(scales: int) -> int:
+    return min(_COLUMNS, math.ceil(math.sqrt(scales)))
+
+
+def _stimulus_axis(stimuli: list[str], *, most_named: int) -> _Axis:
     items: dict[str, list[str]] = {}
     for stimulus in stimuli:
         item, _, level = stimulus.rpartition(" ")
         items.setdefault(item, []).append(level)
     levels = next(iter(items.values()))
     crossed = "" not in items and all(own == levels for own in items.values())
-    if crossed and 1 < len(items) <= _MOST_NAMED and 1 < len(levels) <= 8:
+    if crossed and 1 < len(items) <= most_named and 1 < len(levels) <= 8:
         slots = [slot for item in items for slot in [*(f"{item} {level}" for level in levels), None]]
         ticks = {i * (len(levels) + 1) + (len(levels) - 1) / 2: item for i, item in enumerate(items)}
         return _Axis(slots[:-1], ticks, f" Each short line runs through {', '.join(levels)}.")
-    if len(stimuli) <= _MOST_NAMED:
+    if len(stimuli) <= most_named:
         return _Axis(list(stimuli), dict(enumerate(stimuli)))
     return _Axis(list(stimuli), {}, " In each panel the stimuli are sorted by the first group's mean.")
 
@@ -59,10 +64,11 @@ def _draw_panel(axes: Axes, means: pd.DataFrame, axis: _Axis, results: Results) 
     x = np.arange(len(means))
     faint = [np.column_stack([x, means[group]]) for group in results.order[MOST_OVERLAID:] if group in means]
     axes.add_collection(LineCollection(faint, colors=FAINT, linewidths=0.4, zorder=1), autolim=False)
+    size = np.clip(36 * axes.get_position().width * results.style.width / len(x), 2, 4)
     for group in reversed(results.order[:MOST_OVERLAID]):
         if group in means:
             look = results.looks[group]
-            line, size = (look.line, 2.2) if axis.ticks else ("", 2.0)
+            line = look.line if axis.ticks else ""
             axes.plot(x, means[group], c=look.colour, marker=look.marker, ls=line, ms=size, mew=0, lw=0.8)
     low, high = results.groups["low"].min(), results.groups["high"].max()
     margin = 0.05 * (high - low)
@@ -73,7 +79,7 @@ def _draw_panel(axes: Axes, means: pd.DataFrame, axis: _Axis, results: Results) 
 def _page(scales: list[str], means: pd.DataFrame, axis: _Axis, results: Results) -> Figure:
     # Laid out by hand: automatic layout of this many panels would take most of the drawing time.
     style, line = results.style, line_height(results.style)
-    columns = min(_COLUMNS, math.ceil(math.sqrt(len(scales))))
+    columns = _columns(len(scales))
     rows = math.ceil(len(scales) / columns)
     left, gap = 4.2 * line, 1.2 * line
     width = (style.width - left) / columns - gap
@@ -116,7 +122,8 @@ def _page(scales: list[str], means: pd.DataFrame, axis: _Axis, results: Results)
 def profile_figures(results: Results) -> Iterator[Drawn]:
     profiles = results["profiles"]
     means = profiles.pivot_table(index=["scale", "stimulus"], columns="group", values="mean")
-    axis = _stimulus_axis(list(profiles["stimulus"].unique()))
+    most_named = _MOST_NAMED // _columns(profiles["scale"].nunique())
+    axis = _stimulus_axis(list(profiles["stimulus"].unique()), most_named=most_named)
     caption = f"Each group's mean rating of each stimulus, scale by scale.{axis.explanation}"
     if len(results.order) > MOST_OVERLAID:
         caption += " The reference and the groups that agree with it best are in the foreground."
