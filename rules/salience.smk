@@ -1,0 +1,95 @@
+SECTIONS["salience"] += expand(
+    "results/salience/{name}/data/{part}.json", name=STUDY.salience, part=["section", "figures"]
+)
+
+
+rule measure_salience:
+    """Compute the salience curves and summaries of one shard's clips."""
+    input:
+        lambda w: f"results/clips/{STUDY.salience[w.name].clips}/shards/{w.shard}.parquet",
+    output:
+        summary="results/salience/{name}/shards/{shard}.summary.parquet",
+        curves="results/salience/{name}/shards/{shard}.curves.parquet",
+    log:
+        "results/logs/measure_salience/{name}.{shard}.log",
+    conda:
+        "../envs/audio.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(30),
+    params:
+        job=lambda w: job("measure_salience.py", settings=STUDY.salience[w.name].maps),
+    script:
+        "../scripts/measure_salience.py"
+
+
+rule gather_salience:
+    """Join the shards into one table of summaries and one of time curves."""
+    input:
+        clips=lambda w: f"results/clips/{STUDY.salience[w.name].clips}/data/clips.parquet",
+        summary=lambda w: expand(
+            rules.measure_salience.output.summary, name=w.name, shard=CLIP_SHARDS[STUDY.salience[w.name].clips]
+        ),
+        curves=lambda w: expand(
+            rules.measure_salience.output.curves, name=w.name, shard=CLIP_SHARDS[STUDY.salience[w.name].clips]
+        ),
+    output:
+        **table_files("results/salience/{name}", "summary", "curves"),
+    log:
+        "results/logs/gather_salience/{name}.log",
+    conda:
+        "../envs/tables.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(10),
+    params:
+        job=lambda w: job("gather_salience.py"),
+    script:
+        "../scripts/gather_salience.py"
+
+
+rule rank_salience:
+    """Rank the clips, state the findings, and keep whole maps of the clips that will be drawn."""
+    input:
+        clips=rules.gather_salience.input.clips,
+        summary=rules.gather_salience.output.summary_data,
+    output:
+        **table_files("results/salience/{name}", "ranking", "groups"),
+        maps=directory("results/salience/{name}/maps"),
+        section="results/salience/{name}/data/section.json",
+    log:
+        "results/logs/rank_salience/{name}.log",
+    conda:
+        "../envs/audio.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(30),
+    params:
+        job=lambda w: job("rank_salience.py", analysis=STUDY.salience[w.name]),
+    script:
+        "../scripts/rank_salience.py"
+
+
+rule draw_salience:
+    """Draw the overviews, and a picture of each chosen clip."""
+    input:
+        ranking=rules.rank_salience.output.ranking_data,
+        maps=rules.rank_salience.output.maps,
+    output:
+        figures=directory("results/salience/{name}/figures"),
+        section="results/salience/{name}/data/figures.json",
+    log:
+        "results/logs/draw_salience/{name}.log",
+    conda:
+        "../envs/figures.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(60),
+    params:
+        job=lambda w: job("draw_salience.py", style=STUDY.figures, rank_by=STUDY.salience[w.name].rank_by),
+    script:
+        "../scripts/draw_salience.py"

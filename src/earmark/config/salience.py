@@ -1,7 +1,39 @@
-"""Settings."""
+"""Settings of a salience analysis."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeInt
 
 from earmark.config.base import Settings
 
 
+class SalienceSettings(Settings):
+    scaling: Literal["shared", "own"] = Field(
+        "shared",
+        description="How maps are scaled to [0, 1]: by a range that all clips share, so that clips can be "
+        "ranked, or each by its own maximum, which shows only where a clip's salience lies.",
+    )
+    edges: Literal["continue", "silence"] = Field(
+        "continue",
+        description="What lies beyond a clip's ends: more of the same sound, so that a cut is no event, or "
+        "silence, for alerts that are trimmed to their onset.",
+    )
+    rounds: int = Field(4, ge=1, le=30, description="Rounds of competition in each normalisation.")
+    excitation: float = Field(0.5, ge=0, le=1, description="Gain of the competition's excitatory centre.")
+    inhibition: float = Field(1.5, ge=0, le=5, description="Gain of the competition's inhibitory surround.")
+
+
+class SaliencePictures(Settings):
+    count: NonNegativeInt | Literal["all"] = Field(
+        6, description="How many clips get a picture, spread from the most to the least salient; or `all`."
+    )
+    clips: list[str] = Field([], description="Ids of further clips to draw, as clips.csv spells them.")
+
+
 class SalienceAnalysis(Settings):
-    clips: str
+    clips: str = Field(description="The name of a set under `clips`.")
+    maps: SalienceSettings = Field(default_factory=SalienceSettings, description="How maps are computed.")
+    rank_by: Literal["total", "peak", "mean"] = Field(
+        "total", description="The summary by which the report ranks clips."
+    )
+    pictures: SaliencePictures = Field(default_factory=SaliencePictures, description="Which clips are drawn.")

@@ -1,0 +1,136 @@
+"""What the report says about salience."""
+
+import pandas as pd
+
+from earmark.config.salience import SalienceSettings
+from earmark.report.section import LeftOut, Section, Table
+
+MEASURES = {"total": "total salience", "mean": "mean salience", "peak": "peak salience"}
+
+CITATIONS = [
+    "Kalinli, O. & Narayanan, S. (2007). A saliency-based auditory attention model with applications to "
+    "unsupervised prominent syllable detection in speech. Interspeech 2007.",
+    "Itti, L. & Koch, C. (2001). Feature combination strategies for saliency-based visual attention systems. "
+    "Journal of Electronic Imaging, 10(1).",
+    "Kayser, C., Petkov, C. I., Lippert, M. & Logothetis, N. K. (2005). Mechanisms for allocating auditory "
+    "attention: an auditory saliency map. Current Biology, 15(21).",
+]
+NAMES_SHOWN = 8
+
+
+def marked(name: object, synthetic: object) -> str:
+    return f"{name} (synthetic)" if synthetic else str(name)
+
+
+def _group_findings(ranking: pd.DataFrame, column: str, by: str) -> list[str]:
+    groups = ranking.groupby(column).agg(
+        n=(by, "size"), median=(by, "median"), synthetic=("synthetic", "any")
+    )
+    if len(groups) < 2 or groups["n"].max() < 2:
+        return []
+    low, high = (
+        f"{marked(repr(name), group['synthetic'])} ({group['median']:.3g}, n = {group['n']})"
+        for name, group in groups.sort_values("median").iloc[[0, -1]].iterrows()
+    )
+    return [f"Of {len(groups)} {column}s, median {MEASURES[by]} is highest for {high} and lowest for {low}."]
+
+
+def _findings(
+    ranking: pd.DataFrame, clips: pd.DataFrame, *, by: str, settings: SalienceSettings
+) -> list[str]:
+    if ranking.empty:
+        return ["No clip could be measured, so there are no salience maps."]
+    top, bottom = (
+        f"{marked(repr(row['clip']), row['synthetic'])}, with a {MEASURES[by]} of {row[by]:.3g}"
+        + (f" and its peak at {row['peak_time']:.2f} s" if row["peak"] else "")
+        for _, row in ranking.iloc[[0, -1]].iterrows()
+    )
+    if settings.scaling == "own":
+        findings = [
+            "Each map was scaled by its own maximum. The pictures show where a clip's salience lies, but the "
+            "numbers do not say which clip is more salient; for that, set maps.scaling to shared."
+        ]
+    elif len(ranking) == 1:
+        findings = [f"The one clip measured is {top}."]
+    else:
+        findings = [
+            f"The most salient of {len(ranking):,} clips is {top}.",
+            f"The least salient is {bottom}. The median is {ranking[by].median():.3g}.",
+            *_group_findings(ranking, "model", by),
+            *_group_findings(ranking, "prompt", by),
+        ]
+    shortest, longest = clips.loc[clips["status"] == "ok", "duration"].agg(["min", "max"])
+    if by == "total" and longest > 1.5 * shortest:
+        findings.append(
+            f"Clips last from {shortest:.3g} to {longest:.3g} s, and a longer one has more time to add to its "
+            "total. Set rank_by to peak or mean to leave length out."
+        )
+    findings.append(
+        "A peak of 1 is that of a lone 200 ms beep at 1 kHz. Clips were brought to one level first, so gain "
+        "plays no part. The numbers are a model's prediction, not listeners' judgements."
+    )
+    return findings
+
+
+def _methods(settings: SalienceSettings) -> list[str]:
+    scaling = {
+        "shared": "by a saturating function that was the same for all clips",
+        "own": "by its own maximum",
+    }[settings.scaling]
+    beyond = {"continue": "continued by linear prediction", "silence": "surrounded by silence"}[
+        settings.edges
+    ]
+    return [
+        f"Salience maps followed Kalinli and Narayanan (2007). Each clip was {beyond} and resampled to 16 kHz. "
+        "An auditory spectrum (128 constant-Q channels from 180 to 7,040 Hz, hair-cell compression, lateral "
+        "inhibition, 20 ms frames every 10 ms) was scaled to its loudest 130 ms and adapted. Intensity, "
+        "frequency contrast, temporal contrast, two orientations and pitch, on eight dyadic scales, gave 36 "
+        f"rectified centre-surround maps. Each was scaled to [0, 1] {scaling}, and went through "
+        f"{settings.rounds} rounds of difference-of-Gaussians competition (Itti & Koch, 2001) with gains "
+        f"{settings.excitation:g} and {settings.inhibition:g}. Each feature's maps were added at scale 3 and "
+        "normalised again, and the five features were averaged.",
+        "A map summed over frequency is its time curve. Total is the area under the curve, mean its average "
+        "and peak its maximum. Peaks in time and in frequency were counted when their prominence was a tenth "
+        "of the highest. Level matching, adaptation, the shared scaling and the default number of rounds are "
+        "Earmark's choices, made so that synthetic sounds show the behaviours of Kayser et al. (2005); they "
+        "were not fitted to listeners.",
+    ]
+
+
+def _left_out(clips: pd.DataFrame) -> list[LeftOut]:
+    return [
+        LeftOut(
+            what=", ".join(names.head(NAMES_SHOWN))
+            + (f", … ({len(names):,} in all)" * (len(names) > NAMES_SHOWN)),
+            reason=f"{str(status).capitalize()}, so there is no map. The set's clips.csv gives the details.",
+        )
+        for status, names in clips[clips["status"] != "ok"].groupby("status")["clip"]
+    ]
+
+
+def salience_section(
+    ranking: pd.DataFrame, clips: pd.DataFrame, *, name: str, by: str, settings: SalienceSettings
+) -> Section:
+    """All but the figures. `clips` is the catalogue."""
+    folder = f"results/salience/{name}"
+    tables = {
+        "ranking": f"Clips by {MEASURES[by]}, the highest first.",
+        "groups": "Median salience of each model and prompt.",
+        "summary": "Every clip's summaries, for each feature and combined.",
+        "curves": "Every clip's salience over time, for each feature and combined.",
+    }
+    return Section(
+        study="salience",
+        name=name,
+        synthetic=list(clips.loc[clips["synthetic"], "model"].unique()),
+        findings=_findings(ranking, clips, by=by, settings=settings),
+        tables=[
+            Table(path=f"{folder}/{table}.csv", description=text, preview=table == "ranking")
+            for table, text in tables.items()
+            if len(ranking)
+        ],
+        left_out=_left_out(clips),
+        methods=_methods(settings),
+        settings={"maps": settings.model_dump(), "rank_by": by},
+        citations=CITATIONS,
+    )
