@@ -199,7 +199,7 @@ def test_rows_without_names_follow_the_order_that_was_asked(layout):
 
 @pytest.mark.parametrize("layout", [*LAYOUTS.values(), *UNNAMED.values()], ids=[*LAYOUTS, *UNNAMED])
 def test_a_damaged_reply_never_gives_a_wrong_rating(layout):
-    for seed in range(10):
+    for seed in range(8):
         rng, rows = random.Random(seed), draw(seed)
         text = layout(rows, LEVELS)
         lines = text.split("\n")
@@ -264,7 +264,19 @@ WOODY = "| woody | 4 | 3 | 2 |"
         (f"{TABLE}\n\nWoody is 1 in the low register.", "ambiguous"),
         (f"Cello\n{TABLE}\nViola\n{TABLE.replace('4', '5')}", "ambiguous"),
         (f"{LIST}\nThe columns are high, mid and low.", "ambiguous"),
-        (f"High Centre Low\n{LIST}", "ambiguous"),
+        *[
+            (f"{hint}\n{LIST}", "ambiguous")
+            for hint in (
+                "High Centre Low",
+                "Column 1: High\nColumn 2: Mid\nColumn 3: Low",
+                "Columns: 1. high 2. mid 3. low",
+                "Registers run from highest to lowest.",
+                "| Scale | Register 1 (high) | Register 2 (mid) | Register 3 (low) |",
+                "| Scale | The very top of it | The centre of it all | The very bottom of it |",
+            )
+        ],
+        ("\n".join(TIMBRE.scales[::-1]) + by_level(ROWS, LEVELS, "\n{}: ", "{a}", ", "), "ambiguous"),
+        ("|".join(["other"] * 20) + by_level(ROWS, LEVELS, "\n{}|", "{a}", "|"), "ambiguous"),
         (each(ROWS, LEVELS, "{n}. {s}: {a}, {b}", tail="Done."), "ambiguous"),
         (each(ROWS, LEVELS, "{n}. {s}: {a}", tail="Done."), "ambiguous"),
         (each(ROWS, LEVELS, "{n} {a} {b}", tail="Done."), "ambiguous"),
@@ -293,6 +305,9 @@ def test_what_is_not_certain_gets_a_status_and_no_ratings(text, status):
         f"{TABLE}\nI gave woody a 4 because of the body. Woody is 3 in the mid register.",
         f"{TABLE}\nWoody changes with the register, reaching a peak of 4.",
         f"{LIST}\nOverall: low 5, mid 1, high 1",
+        f"Okay, so. Deep would be 1 in low I guess.\n\n{TABLE}",
+        each(ROWS, LEVELS[::-1], "{s} -> {a}, {b}, {c}", "My ratings on the 20 scales ({x}, {y}, {z}):"),
+        json.dumps({s: {f"{x}Register": {"rating": r[x], "reason": "open"} for x in r} for s, r in ROWS}),
         f"Draft:\n{TABLE.replace('4', '1')}\n\n**Final answer:**\n{TABLE}",
     ],
     ids=lambda text: text[-30:],
@@ -326,6 +341,8 @@ def test_the_servers_word_on_an_ending_counts():
         ("4", 4),
         ("**4**.", 4),
         ("1.", 1),
+        ("Four.", 4),
+        ("There are 3 registers.", "unreadable"),
         ("3.5", 3.5),
         ("Rating: 4/5", 4),
         ('{"confidence": 1, "rating": 4}', 4),

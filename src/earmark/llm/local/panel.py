@@ -32,17 +32,17 @@ def _sample_model(
 ) -> None:
     require_transformers()
     # A study whose replies are all stored never loads torch.
-    from earmark.llm.local.sampling import LocalModel
+    from earmark.llm.local.sampling import LocalModel, hub_version
 
     name = panels[0].model
     local = LocalModel.load(name, questionnaire, revision=panels[0].settings.revision)
-    commit = getattr(local.model.config, "_commit_hash", None)
+    version = hub_version(name, revision=panels[0].settings.revision)
     for panel in panels:
         requests = store.owed([panel], questionnaire, seed=seed)
         batches = _batches(requests, panel.settings.batch_size)
         for batch in progress(batches, total=len(batches), label=panel.name):
             for request, (text, usage) in zip(batch, local.sample(batch), strict=True):
-                store.save(request, Answer(text, "stop", f"{name}@{commit}" if commit else name, usage))
+                store.save(request, Answer(text, "stop", version, usage))
         log.info("Group '%s': sampled %d replies.", panel.name, len(requests))
 
 

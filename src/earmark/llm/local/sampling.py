@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from huggingface_hub import try_to_load_from_cache
 from jinja2 import TemplateError
 from numpy.typing import NDArray
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -33,6 +34,14 @@ def draw(logits: NDArray[np.floating[Any]], *, temperature: float, chance: float
         return int(logits.argmax())
     totals = np.exp((logits.astype(float) - logits.max()) / temperature).cumsum()
     return int(np.searchsorted(totals, chance * totals[-1], side="right"))
+
+
+def hub_version(name: str, *, revision: str | None) -> str:
+    """`NAME@COMMIT` for a model that was loaded from the hub, and the name alone for a folder."""
+    if Path(name).expanduser().is_dir():
+        return name
+    config = try_to_load_from_cache(name, "config.json", revision=revision)
+    return f"{name}@{Path(config).parent.name}" if isinstance(config, str) else name
 
 
 class LocalModel:

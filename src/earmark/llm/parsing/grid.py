@@ -28,8 +28,9 @@ def split_cells(tokens: Sequence[Token]) -> tuple[str, list[Cell]]:
 
 def label_of(cell: Cell, axis: str) -> str | None:
     """The scale (`axis` S) or level (L) that a cell names, if it names just one."""
-    labels = only(cell, "SL")
-    return labels[0].text if shape(labels) == axis and not only(cell, "NH") else None
+    # "Low tessitura" names a level, while "woody tone" or "not woody" need not name a scale.
+    labels = only(cell, "SL") or only(cell[:1], "l")
+    return labels[0].text if shape(labels).upper() == axis and not only(cell, "NH") else None
 
 
 def rating_of(cell: Cell) -> float | None:
@@ -91,8 +92,9 @@ def read_header(tokens: Sequence[Token], *, levels: int) -> Header | None:
     return None
 
 
-def looks_like_header(tokens: Sequence[Token], *, levels: int) -> bool:
-    """Whether a line has a short title for each level's column, though not one that is known."""
-    _, cells = split_cells(tokens)
-    titles = [cell for cell in cells if re.search("[wslnL]", shape(cell))]
-    return len(titles) >= levels > 1 and all(len(cell) <= 3 and not only(cell, ".:") for cell in cells)
+def looks_like_header(tokens: Sequence[Token], *, columns: int) -> bool:
+    """Whether a line has a title for each of so many columns, whatever the titles say."""
+    delimiter, cells = split_cells(tokens)
+    titles = [cell for cell in cells if re.search("[wslnSL]", shape(cell))]
+    short = all(len(cell) <= 3 and not only(cell, ".:") for cell in cells)
+    return len(titles) >= columns > 1 and (short or delimiter == "|")

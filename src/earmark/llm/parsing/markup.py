@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 _JSON_START = re.compile(r'\{\s*"|\[\s*[\[{]')
-_RATING_KEY = re.compile(r"(?:\w+_)?(?:rating|score)s?|values?|answer|response", re.IGNORECASE)
+_RATING_KEY = re.compile(r"(?:\w+[_ ])?(?:rating|score)s?|values?|answer|response", re.IGNORECASE)
+_REMARK_KEY = re.compile(r"reason|explanation|comment|justification|rationale|^notes?$", re.IGNORECASE)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=Register|Level|Rating|Score)")
 # Pairs, not a dict, so that a key given twice is seen twice.
 _JSON = json.JSONDecoder(object_pairs_hook=tuple)
 # A heading that names nothing, so that one JSON value never inherits the labels of the one before.
@@ -23,6 +25,11 @@ _PLAIN = str.maketrans(
 
 def _json_lines(node: Any, labels: list[str], is_label: Callable[[str], bool]) -> Iterator[str]:
     if isinstance(node, tuple):
+        node = [
+            (_CAMEL_HUMP.sub(" ", key), value)
+            for key, value in node
+            if is_label(key) or not _REMARK_KEY.search(key)
+        ]
         labels = labels + [value for _, value in node if isinstance(value, str) and is_label(value)]
         for key, value in node:
             if is_label(key):

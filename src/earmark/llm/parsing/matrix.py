@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from earmark.llm.parsing import grid
+from earmark.llm.parsing.order import Order
 from earmark.llm.parsing.tokens import FOREIGN, Lexer, Token, joins_labels, only, shape
 
 CORRECTION = re.compile(
@@ -49,11 +50,9 @@ class MatrixReader:
         self.conflict = False
         self.from_prose = False
         self.last_line_read = -1
+        self.table_start = self.read_before_table = 0
         self._line = 0
-        # The order of numbers that come without labels; empty once the reply has put it in doubt.
-        self._order = dict(self.asked)
-        self._order_stated: set[str] = set()
-        self._order_assumed: set[str] = set()
+        self._order = {axis: Order(axis, names) for axis, names in self.asked.items()}
         self._no_context: dict[str, str | None] = {"S": None, "L": None if levels[0] else ""}
         self._context = dict(self._no_context)
         self._just_announced = ""
@@ -61,20 +60,24 @@ class MatrixReader:
         self._unnamed: dict[str, list[tuple[float | None, float]]] = defaultdict(list)
 
     def read(self, lines: Sequence[str]) -> None:
-        for self._line, line in enumerate(lines):
-            tokens = self.lexer.tokens(line)
+        for number, line in enumerate(lines):
+            self._line, tokens = number, self.lexer.tokens(line)
             if not re.search(r"\w", shape(tokens)) or self._read_header(tokens) or self._read_row(tokens):
                 continue
             if CORRECTION.search(line) and only(tokens, "Ss") and only(tokens, "NH") and self.ratings:
                 self.conflict = True
+            known = len(self.ratings)
             for sentence in re.finditer(r"[^.]+\.?", shape(tokens)):
                 part = tokens[sentence.start() : sentence.end()]
                 if only(part, "NH"):
                     self._read_statement(part)
                 else:
-                    self._read_order(part)
                     self._read_heading(part, opens_line=sentence.start() == 0)
+            if len(self.ratings) == known:
+                for order in self._order.values():
+                    order.note(tokens)
         self._name_rows()
+        self.conflict |= any(order.contradicted for order in self._order.values())
         for doubt in self.doubts:
             said = {self.ratings.get((scale, level)) for scale in doubt.scales for level in self.asked["L"]}
             self.conflict |= bool(said) and None not in said and not set(doubt.ratings) <= said
@@ -82,20 +85,22 @@ class MatrixReader:
     def _read_header(self, tokens: list[Token]) -> bool:
         values = [token.value for token in only(tokens, "NHI")]
         if values == list(range(1, len(self.asked["S"]) + 1)) and len(values) > self.lexer.high:
-            self._read_order(tokens)
             return True
         if only(tokens, "NH"):
             return False
         if header := grid.read_header(tokens, levels=len(self.asked["L"])):
-            self._header = header
-            self._state_order(header.axis, [label for label in header.labels if label])
+            self._header, self.table_start, self.read_before_table = header, self._line, len(self.ratings)
+            self._order[header.axis].state([label for label in header.labels if label])
             if len(opening := only(header.cells[0], _OTHER[header.axis])) == 1:
                 self._context[opening[0].kind] = opening[0].text
                 self._just_announced = opening[0].kind
-        elif not only(tokens, "S") and grid.looks_like_header(tokens, levels=len(self.asked["L"])):
-            self._header, self._order["L"] = None, []
-        elif "|" in shape(tokens) and not only(tokens, "SLI"):
-            self._header = None
+        elif not (self._header and self._line == self.table_start + 1):
+            for axis, names in self.asked.items():
+                if not only(tokens, _OTHER[axis]) and grid.looks_like_header(tokens, columns=len(names)):
+                    self._header = None
+                    self._order[axis].state([])
+            if "|" in shape(tokens) and not only(tokens, "SLI"):
+                self._header = None
         return header is not None
 
     def _read_row(self, tokens: list[Token]) -> bool:
@@ -123,29 +128,6 @@ class MatrixReader:
             self._accept(_claims(axis, pairs, label), only(opening, "IN"))
         return True
 
-    def _state_order(self, axis: str, names: list[str]) -> None:
-        self.conflict |= axis in self._order_assumed and names != self.asked[axis]
-        self._order[axis] = names
-        self._order_stated.add(axis)
-
-    def _read_order(self, tokens: list[Token]) -> None:
-        """Take note of a list of labels, such as "(high, mid, low):", that gives later numbers' order."""
-        kinds = shape(tokens).replace("l", "L").replace("s", "S")
-        for axis in "SL":
-            names = [token.text for token in only(tokens, axis + axis.lower())]
-            if len(set(names)) < 2:
-                continue
-            listed = "w" not in kinds[kinds.find(axis) : kinds.rfind(axis)]
-            whole = listed and sorted(names) == sorted(self.asked[axis])
-            about_layout = any(token.text.startswith(("column", "order", "format")) for token in tokens)
-            if whole and (about_layout or not kinds.endswith(".")):
-                self._state_order(axis, names)
-            elif whole or about_layout or not only(tokens, ".:"):
-                differs = names != [name for name in self._order[axis] if name in names]
-                if differs and (about_layout or not self.ratings):
-                    self.conflict |= axis in self._order_assumed
-                    self._order[axis] = []
-
     def _read_heading(self, tokens: list[Token], *, opens_line: bool) -> None:
         kinds, labels = shape(tokens), only(tokens, "SL")
         if re.match(r"\W*I?\W*[SL]f*:", kinds) and kinds.endswith("."):
@@ -155,15 +137,9 @@ class MatrixReader:
         if shape(labels) in ("S", "L", "SL", "LS"):
             self._context |= {label.kind: label.text for label in labels}
             self._just_announced = labels[-1].kind
-            self._check_numbering(only(tokens, "I"), labels[0])
             self.last_line_read = self._line
         elif FOREIGN.search(kinds) and not only(tokens, "|\t,") and (kinds.endswith(":") or len(kinds) <= 4):
             self._context, self._just_announced = dict(self._no_context), ""
-
-    def _check_numbering(self, numbers: list[Token], label: Token) -> None:
-        """A reply that numbers the scales its own way cannot also be read by the prompt's numbers."""
-        if numbers and label.kind == "S" and numbers[0].value != self.asked["S"].index(label.text) + 1:
-            self._order["S"] = []
 
     def _read_statement(self, tokens: list[Token]) -> None:
         kinds = shape(tokens)
@@ -195,7 +171,7 @@ class MatrixReader:
         other = _OTHER[axis]
         joined = joins_labels(tokens)
         opens_with_label = bool(re.match(r"\W*I?\W*[SL]", shape(tokens)))
-        in_sequence = rf"(?:{axis}N{{{len(self._order[other])}}})+"
+        in_sequence = rf"(?:{axis}N{{{len(self._order[other].names)}}})+"
         if other in kinds or (len(self.asked[other]) > 1 and re.fullmatch(in_sequence, kinds)):
             claims = []
             for run in re.finditer(f"{axis}[^{axis}]*", kinds):
@@ -235,9 +211,8 @@ class MatrixReader:
             return list(zip(names, values, strict=True))
         if loose or not values:
             return []
-        if not names and len(values) == len(self._order[axis]):
-            self._order_assumed |= {axis} - self._order_stated
-            return list(zip(self._order[axis], values, strict=True))
+        if not names and len(values) == len(self._order[axis].names):
+            return list(zip(self._order[axis].use(), values, strict=True))
         if len(names) == len(values) and re.fullmatch(f"{axis}+N+|N+{axis}+", kinds):
             return list(zip(names, values, strict=True))
         for layout in (f"{axis}+N", f"N{axis}+") if joined else ():
@@ -268,7 +243,7 @@ class MatrixReader:
 
     def _name_rows(self) -> None:
         """Rows without labels count only where there is exactly one for each scale."""
-        scales, labelled = self._order["S"], bool(self.ratings)
+        scales, labelled = self._order["S"].names, bool(self.ratings)
         every_number = list(range(1, len(scales) + 1))
         for level, rows in self._unnamed.items():
             numbers, values = [number for number, _ in rows], [value for _, value in rows]

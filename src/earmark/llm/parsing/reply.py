@@ -20,7 +20,7 @@ STATUSES = {
     "ambiguous": "the reply could be read in more than one way",
     "unreadable": "no rating was found",
 }
-LONGEST_ANSWER = 200_000
+LONGEST_ANSWER = 100_000
 
 _THOUGHT = r"think|thinking|thought|reasoning|analysis"
 _THOUGHT_END = re.compile(rf"</(?:{_THOUGHT})>|\[/think\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
@@ -98,6 +98,10 @@ class ReplyParser:
         given = {cell: rating for cell, rating in reader.ratings.items() if not math.isnan(rating)}
         unanswered = len(scales) * len(levels) - len(reader.ratings)
         if reader.conflict:
+            # Thinking aloud may try out a few ratings before the table that is the answer.
+            if reader.table_start and reader.read_before_table < len(scales) * len(levels) / 2:
+                table = self._matrix(lines[reader.table_start :], order, ended=ended)
+                return table if table.status == "ok" else Parsed("ambiguous", {})
             return Parsed("ambiguous", {})
         if unanswered:
             last = len(lines) - 1

@@ -23,6 +23,8 @@ _NOT_GIVEN = r"n/a|n\.a\.|na|nan|none|null|not applicable"
 _HEDGES = "not|than|above|below|under|over|least|most|or|maybe|perhaps|possibly|actually|between"
 _ROW_NUMBER = re.compile(r"[\s|#>•+-]*(?:(?:scale|item|row|no\.) ?)?\(?(\d+)(?:\.(?!\d)|\)|:)(?=.*\w)")
 _ALL_LEVELS = re.compile(r"\b(?:all|every|each) (?:three |3 )?(?:register|level)s?\b")
+_COUNTED = ("registers", "levels", "scales", "descriptors", "descriptions", "notes", "sounds")
+_SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _FILLERS = frozenset(
     """a about across also an and answer approximately are around as aspect assign at attribute be because
     both but by category character characteristic description descriptions descriptor descriptors dimension
@@ -30,14 +32,15 @@ _FILLERS = frozenset(
     levels my no note notes number of on pitch pitched point points quality range rate rated rates rating
     ratings receives reg register registers respectively say scale scales score scored scores semantic since
     so solid sound sounds stars term the then this timbre to value while will with would
+    choose fits go pick probably think
     """.split()  # noqa: SIM905
 )
 _LEVEL_SYNONYMS = {
-    ("low",): ["lower"],
+    ("low",): ["lo", "lower", "lowest"],
     ("mid",): ["middle", "medium", "med", "midrange"],
     ("middle",): ["mid", "medium"],
     ("medium",): ["mid", "middle", "med"],
-    ("high",): ["higher", "upper"],
+    ("high",): ["hi", "higher", "highest", "upper"],
 }
 
 
@@ -113,6 +116,9 @@ class Lexer:
 
     def tokens(self, line: str) -> list[Token]:
         """The tokens of a `plain` line, without remarks in brackets."""
+        if line.strip(".") in _SPELLED:
+            return [Token("N", line, _SPELLED.index(line.strip(".")))]
+        line = re.sub(r"[-=]>|→", ":", line)
         line = re.sub(r" ?/ ?", "/", re.sub(r" {2,}", "\t", line))
         line = self._out_of_top.sub(rf"\1 of {self.high}", line)
         line = _ALL_LEVELS.sub(lambda _: self._all_levels, line)
@@ -125,7 +131,7 @@ class Lexer:
             if self.low < 0 and first.kind == "N" and line[end : match.start()] == "-":
                 first = first._replace(kind="H")  # "low-2" may be 2 or −2.
             if tokens and line[end : match.start()] in ("", " ", "-"):
-                if first.kind == "w" or (tokens[-1].kind, first.kind) == ("N", "="):
+                if first.kind == "w" or (tokens[-1].kind == "N" and first.text in ("=", *_COUNTED)):
                     tokens[-1] = _in_phrase(tokens[-1])
                 elif tokens[-1].kind == "w":
                     first = _in_phrase(first)
@@ -183,7 +189,7 @@ def _without_remarks(tokens: list[Token]) -> list[Token]:
 
 def _with_row_numbers(tokens: list[Token]) -> list[Token]:
     """Mark a number that opens a row before its label, and the rest of a list that runs on in one line."""
-    if opening := re.match(r"[|\t]*(N)(?:[|\t,;]*S|[|\t]+[Lf])", shape(tokens)):
+    if opening := re.match(r"[|\t]*(N)(?:[|\t,;]*S|[|\t]+[Lf]|[,;]L[,;]S)", shape(tokens)):
         tokens[opening.start(1)] = tokens[opening.start(1)]._replace(kind="I")
     if numbered := only(tokens, "I"):
         expected = numbered[0].value + 1

@@ -1,0 +1,94 @@
+"""Questionnaires and files of replies, as people write them."""
+
+import json
+
+import pytest
+
+from earmark.config.replies import ModelGroup
+from earmark.errors import UserError
+from earmark.llm.panels import expand_all
+from earmark.llm.questionnaire import load_questionnaire
+from earmark.llm.replies import read_saved_group
+from earmark.llm.requests import panel_requests
+
+TIMBRE = load_questionnaire("timbre")
+SMALL = "items: [bell, 808]\nscales: [bright, No]\nrange: [1, 7]\n"
+LINE = '{"rater": 1, "item": "cello", "text": "4"}'
+
+
+def prompts(questionnaire, **settings):
+    [panel] = expand_all({"g": ModelGroup(model="m", **settings)}, questionnaire)
+    return [request.body["messages"] for request in panel_requests(panel, questionnaire)]
+
+
+def test_the_papers_design_is_one_fresh_conversation_for_each_rater_and_item():
+    asked = prompts(TIMBRE)
+    assert len(asked) == 50 * 8
+    [message] = asked[1]
+    for part in ("cello", "low, mid, high", "3 = describes moderately well", "\n20. watery, fluid"):
+        assert part in message["content"]
+    assert len({turns[0]["content"] for turns in asked}) == 8
+    assert len({turns[0]["content"] for turns in prompts(TIMBRE, shuffle_scales=True)}) == 400
+    assert len({turns[0]["content"] for turns in prompts(TIMBRE, style="single", raters=1)}) == 480
+
+
+def test_a_users_own_style_keeps_its_braces(tmp_path):
+    file = tmp_path / "q.yaml"
+    file.write_text(
+        SMALL + "system: Listen.\nprompts:\n  terse: '{stimulus}, {scale}, to {high}? {\"r\": 1}'\n"
+    )
+    system, user = prompts(load_questionnaire(str(file)), style="terse", raters=1)[-1]
+    assert (system["content"], user["content"]) == ("Listen.", '808, No, to 7? {"r": 1}')
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SMALL + "prompts: {matrix: '{itme} {scales}'}", "line 4.*Did you mean 'item'"),
+        (SMALL + "prompts: {matrix: '{scales}'}", "must hold {item}"),
+        (SMALL + "levels: [a1, a2]\nprompts: {one: '{item} {scale}'}", "same for every level"),
+        (SMALL + "levels: [1, 2]", "'1' could pass for a rating"),
+        (SMALL + "anchors: {9: very}", "9 is outside the range"),
+        (SMALL.replace("No", "Bright!"), "line 2.*could not be told apart"),
+        (SMALL.replace("[1, 7]", "[7, 1]"), "lowest rating first"),
+    ],
+)
+def test_mistakes_in_a_questionnaire(tmp_path, text, message):
+    (tmp_path / "q.yaml").write_text(text)
+    with pytest.raises(UserError, match=message):
+        load_questionnaire(str(tmp_path / "q.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"style": "singel"}, "Did you mean 'single'"), ({"style": "single", "raters": 10_000}, "the limit is")],
+)
+def test_mistakes_in_a_group(settings, message):
+    with pytest.raises(UserError, match=message):
+        prompts(TIMBRE, **settings)
+
+
+def test_untidy_lines_give_the_same_replies(tmp_path):
+    untidy = json.dumps({"Rater": " 1", "ITEM": "Cello ", "text": "4", "ip": "x"})
+    (tmp_path / "untidy").write_bytes(f"\ufeff{untidy}\r\n\r\n{LINE}\r\n".encode())
+    (tmp_path / "clean").write_text(LINE)
+    assert read_saved_group(tmp_path / "untidy", TIMBRE) == read_saved_group(tmp_path / "clean", TIMBRE)
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        (LINE[:-3], "line 2: this is not one JSON object"),
+        (f"[{LINE}]", "line 2: expected one reply"),
+        (LINE.replace("text", "txt"), "line 2: 'text'"),
+        (LINE.replace("cello", "celo"), "line 2.*Did you mean 'cello'"),
+        (LINE.replace('"4"', '"5"'), "lines 1 and 2.*answers twice"),
+        (LINE.replace("}", ', "order": ["woody"]}'), "line 2: 'order'"),
+        (LINE.replace("}", ', "group": "b"}'), "differ in 'group'"),
+        (LINE.replace("}", ', "scale": "woody", "level": "low"}'), "some lines have a 'scale'"),
+    ],
+)
+def test_mistakes_in_saved_replies(tmp_path, second, message):
+    (tmp_path / "r.jsonl").write_text(f"{LINE}\n{second}\n")
+    with pytest.raises(UserError, match=rf"r\.jsonl.*{message}"):
+        read_saved_group(tmp_path / "r.jsonl", TIMBRE)
