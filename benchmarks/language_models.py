@@ -22,7 +22,7 @@ from earmark.llm.requests import Request, panel_requests
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TIMBRE = load_questionnaire("timbre")
-RATERS, RATERS_IN_LOOP = 24, 3
+RATERS, RATERS_IN_LOOP = 32, 3
 CONCURRENCY, SECONDS_PER_REPLY = 16, 0.5
 
 

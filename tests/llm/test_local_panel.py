@@ -1,6 +1,7 @@
 """The local panel against plain transformers, and collection from a real server."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from earmark.llm.collection import collect
 from earmark.llm.local.decoder import PlainDecoder, SharedDecoder, choose_decoder
 from earmark.llm.local.form import Form
 from earmark.llm.local.panel import sample_panels
-from earmark.llm.local.sampling import LocalModel, rater_stream
+from earmark.llm.local.sampling import LocalModel, hub_version, rater_stream
 from earmark.llm.panels import expand_all
 from earmark.llm.questionnaire import Questionnaire
 from earmark.llm.replies import Reply
@@ -146,15 +147,16 @@ def test_forced_text_is_tokenized_as_the_whole_reply_would_be():
 
 
 @pytest.mark.parametrize("style", ["matrix", "single"])
-def test_a_model_in_a_folder_gives_valid_repeatable_raters(tmp_path, style):
-    wide = OBOE.model_copy(update={"range": (-12, 12)})
-    folder = tmp_path / "model"
+def test_a_model_in_a_folder_gives_valid_repeatable_raters(tmp_path, monkeypatch, style):
+    monkeypatch.chdir(tmp_path)
+    wide = OBOE.model_copy(update={"range": (-50, 50)})
+    folder = "model"
     tiny("llama", **GROUPED).save_pretrained(folder)
     letters().save_pretrained(folder)
 
     def ratings(store, seed=0, **settings):
         [panel], store = (
-            panels(wide, model=str(folder), style=style, **settings),
+            panels(wide, model=folder, style=style, **settings),
             ReplyStore(tmp_path / store),
         )
         sample_panels([panel], wide, store=store, seed=seed)
@@ -165,13 +167,17 @@ def test_a_model_in_a_folder_gives_valid_repeatable_raters(tmp_path, style):
 
     many = ratings("a", raters=30)
     assert len(many) == 30 * 4
-    assert min(many) < 0 < 9 < max(many) or min(many) < -9
+    assert min(many) < 0 < 9 < max(many)
     assert ratings("b", raters=5, batch_size=2) == many[:20]
     assert ratings("b", raters=5, seed=1) != many[:20]
     cold = ratings("b", raters=3, temperature=0)
     assert cold == cold[:4] * 3
     tiny("llama", **GROUPED, initializer_range=0.5).save_pretrained(folder)
     assert ratings("a", raters=5) != many[:20]
+
+
+def test_a_hub_model_is_recorded_with_its_commit(smol):
+    assert re.fullmatch(f"{SMOL}@[0-9a-f]{{40}}", hub_version(SMOL, revision=None))
 
 
 def test_mistakes_get_a_message(tmp_path):

@@ -39,7 +39,7 @@ class SharedDecoder:
         self._model = model
         self._rows: list[Tokens] = []
         self._start = 0
-        # By layer, keys and values stacked: 2 × heads × tokens × size, and 2 × rows × heads × tokens × size.
+        # By layer, keys and values stacked: 2 × heads × tokens × size, and 2 × heads × rows × tokens × size.
         self._shared: list[Tensor] = []
         self._own: list[Tensor] = []
         self._layer = 0
@@ -54,7 +54,7 @@ class SharedDecoder:
         self._rows = [()]
         if start:
             self._advance([0], [start], [0])
-            self._shared = [own[:, 0, :, : len(start)].contiguous() for own in self._own]
+            self._shared = [own[:, :, 0, : len(start)].contiguous() for own in self._own]
             self._own, self._start = [], len(start)
 
     def _assign_rows(self, histories: Sequence[Tokens]) -> list[int]:
@@ -62,7 +62,7 @@ class SharedDecoder:
         known = {history: row for row, history in enumerate(self._rows)}
         lengths = sorted(set(map(len, known)), reverse=True)
         rows: dict[int, None] = {}
-        parents, before = [], len(self._rows)
+        parents = []
         for history in histories:
             row = next(known[history[:n]] for n in lengths if n < len(history) and history[:n] in known)
             if row in rows:
@@ -71,12 +71,13 @@ class SharedDecoder:
                 row = len(self._rows) - 1
             rows[row] = None
         for layer, own in enumerate(self._own if parents else []):
-            self._own[layer] = torch.cat([own[:, :before], own[:, parents]], dim=1)
+            self._own[layer] = torch.cat([own, own[:, :, parents]], dim=2)
         return list(rows)
 
     def _advance(self, rows: list[int], histories: Sequence[Tokens], tokens: Sequence[int]) -> Tensor:
         device = self._model.device
         known = torch.tensor([len(history) for history in self._rows], device=device)
+        self._first_new = min(len(self._rows[row]) for row in rows)
         new = [history[len(self._rows[row]) :] for row, history in zip(rows, histories, strict=True)]
         for row, history in zip(rows, histories, strict=True):
             self._rows[row] = history
@@ -112,12 +113,12 @@ class SharedDecoder:
     def _remember(self, key: Tensor, value: Tensor) -> Tensor:
         needed = self._length - self._start
         if self._layer == len(self._own):
-            self._own.append(key.new_zeros(2, len(self._rows), key.shape[1], needed, key.shape[3]))
+            self._own.append(key.new_zeros(2, key.shape[1], len(self._rows), needed, key.shape[3]))
         own = self._own[self._layer]
         if own.shape[3] < needed:
             own = self._own[self._layer] = pad(own, (0, 0, 0, needed - own.shape[3] + _SPARE_PLACES))
         for kind, new in enumerate((key, value)):
-            own[kind, self._row, :, self._position - self._start] = new[0].transpose(0, 1)
+            own[kind][:, self._row, self._position - self._start] = new[0]
         return own[:, :, :, :needed]
 
     def _attend(
@@ -128,28 +129,30 @@ class SharedDecoder:
             raise NotImplementedError("this model has a mask or sinks of its own")
         own = self._remember(key, value)
         rows, steps, _ = self._behind.shape
-        _, heads, _, size = query.shape
-        groups = key.shape[1]
-        padded = query.new_zeros(rows, heads, steps, size)
-        padded[self._row, :, self._step] = query[0].transpose(0, 1) * (options.get("scaling") or size**-0.5)
+        groups, size = key.shape[1], key.shape[3]
         # Query heads that share a key head are stacked, so keys are never repeated.
-        padded = padded.view(rows, groups, -1, size)
-        scores = padded @ own[0].mT
+        grouped = query[0].unflatten(0, (groups, -1)).permute(2, 0, 1, 3)
+        padded = query.new_zeros(groups, rows, grouped.shape[2], steps, size)
+        padded[:, self._row, :, self._step] = grouped * (options.get("scaling") or size**-0.5)
+        scores = (padded.flatten(2, 3) @ own[0].mT).flatten(1, 2)
         if self._shared:
-            shared = self._shared[self._layer]
-            scores = torch.cat([torch.einsum("rgqd,gtd->rgqt", padded, shared[0]), scores], dim=-1)
+            scores = torch.cat([padded.flatten(1, 3) @ self._shared[self._layer][0].mT, scores], dim=-1)
         if cap := options.get("softcap"):
             scores = torch.tanh(scores / cap) * cap
-        hidden = self._behind < 0
-        if window := options.get("sliding_window"):
-            hidden |= self._behind >= window
-        scores.view(rows, heads, steps, -1).masked_fill_(hidden[:, None], torch.finfo(scores.dtype).min)
+        self._hide(scores.view(groups, rows, -1, steps, self._length), options.get("sliding_window"))
         weights = scores.softmax(dim=-1, dtype=torch.float32).to(query.dtype)
-        mixed = weights[..., self._start :] @ own[1]
+        mixed = (weights[..., self._start :].unflatten(1, (rows, -1)) @ own[1]).flatten(1, 2)
         if self._shared:
-            mixed += torch.einsum("rgqt,gtd->rgqd", weights[..., : self._start], shared[1])
+            mixed.baddbmm_(weights[..., : self._start], self._shared[self._layer][1])
         self._layer += 1
-        return mixed.view(rows, heads, steps, size)[self._row, :, self._step][None], None
+        return mixed.view_as(padded)[:, self._row, :, self._step].flatten(1, 2)[None], None
+
+    def _hide(self, scores: Tensor, window: int | None) -> None:
+        """Mask keys that lie ahead of their query or outside its window. Only the last few can lie ahead."""
+        first = 0 if window else self._first_new
+        behind = self._behind[:, None, :, first:]
+        hidden = (behind < 0) | (behind >= (window or self._length))
+        scores[..., first:].masked_fill_(hidden, torch.finfo(scores.dtype).min)
 
 
 def choose_decoder(model: Any, prompt: Tokens) -> type[SharedDecoder] | type[PlainDecoder]:
