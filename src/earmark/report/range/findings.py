@@ -194,7 +194,7 @@ def _faults(results: Results) -> str:
 
 def _realism(results: Results) -> str:
     pooled = results["reference"][results["reference"]["prompt"].isna()].dropna(subset="kad")
-    sentences = []
+    sentences: list[str] = []
     for attribute, models in pooled.groupby("attribute", sort=False):
         row = min(records(models), key=lambda row: row["kad"])
         rank = "has the lowest distance from" if len(models) > 1 else "is at this distance from"

@@ -38,7 +38,8 @@ def records(table: pd.DataFrame) -> list[Row]:
 
 
 def estimate(row: Row, value: str, unit: str = "") -> str:
-    low, high = (row.get(f"{value}_{end}", row.get(f"ci_{end}", np.nan)) for end in ("low", "high"))
+    prefix = value if f"{value}_low" in row else "ci"
+    low, high = row[f"{prefix}_low"], row[f"{prefix}_high"]
     text = f"{number(row[value])} {unit}".strip()
     return text if pd.isna(low) else f"{text} [{number(low)}, {number(high)}]"
 
