@@ -207,11 +207,11 @@ def test_degenerate_sets_are_described(name, tmp_path):
 
 
 def test_embeddings_read_alike_from_tables_and_arrays(tmp_path):
-    (tmp_path / "e.csv").write_text(";Clip;d1;d2\n0;007;1,5;2\n\n1;b;3;-4e0\n2;other;0;0\n")
-    np.savez(tmp_path / "e.npz", **{"007": [[1, 2], [2, 2]], "b": [3, -4]})
+    (tmp_path / "e.csv").write_text(";Clip;d10;d2\n0;007;2;1,5\n\n1;e\u0301;-4e0;3\n2;other;0;0\n", "utf-8")
+    np.savez(tmp_path / "e.npz", **{"007": [[1, 2], [2, 2]], "é": [3, -4]})
     for file in ("e.csv", "e.npz"):
-        vectors = read_embedding(tmp_path / file, clips=["007", "b", "c"])
-        assert {clip: list(vector) for clip, vector in vectors.items()} == {"007": [1.5, 2], "b": [3, -4]}
+        vectors = read_embedding(tmp_path / file, clips=["007", "é", "c"])
+        assert {clip: list(vector) for clip, vector in vectors.items()} == {"007": [1.5, 2], "é": [3, -4]}
 
 
 @pytest.mark.parametrize(

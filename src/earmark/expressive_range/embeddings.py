@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,8 @@ def _from_table(path: Path) -> dict[str, Floats]:
         raise UserError(f"{path}, line {wrong.idxmax()}: the clip is missing or repeated. Give each one row.")
     # A column with no name is the row number that pandas and R write.
     names = [name for name in table.columns if name not in ("clip", "model", "prompt", "(column 1)")]
+    # By name (d2 before d10), so that two files may order their columns differently.
+    names.sort(key=lambda name: (len(name), name.casefold()))
     numbers = np.empty((len(table), len(names)))
     for position, name in enumerate(names):
         numbers[:, position] = to_numbers(table[name])
@@ -48,7 +51,9 @@ def _from_table(path: Path) -> dict[str, Floats]:
 def read_embedding(path: Path, *, clips: Collection[str], dimensions: int | None = None) -> dict[str, Floats]:
     """The vector of each of `clips` that a table or `.npz` has. Frames × dimensions are averaged."""
     found = _from_arrays(path) if path.suffix.lower() == ".npz" else _from_table(path)
-    vectors = {clip: found[clip] for clip in clips if clip in found}
+    # macOS spells the accents in file names otherwise than a keyboard does.
+    found = {normalize("NFKC", clip): vector for clip, vector in found.items()}
+    vectors = {clip: found[key] for clip in clips if (key := normalize("NFKC", clip)) in found}
     if not vectors:
         first = next(iter(found), "")
         raise UserError(
