@@ -1,1 +1,39 @@
+# The example study. README.md beside this file lists every setting.
+title: Earmark's example study
 seed: 0
+
+ratings:
+  # Published mean ratings of instrument timbres (resources/timbre/README.md has the sources).
+  timbre:
+    questionnaire: timbre
+    groups:
+      human: {file: resources/timbre/human_means.csv}
+      chatgpt: {file: resources/timbre/chatgpt_means.csv}
+      # Means hold no single raters, so a synthetic panel shows consistency, intervals and subgroups.
+      panel:
+        file: resources/timbre/synthetic_panel.csv
+        columns: {subgroup: half}
+        wide: '(?P<scale>.+)'  # every other column is a scale
+        synthetic: true
+
+clips:
+  # Synthetic cat-like calls. The three "models" are one procedural generator, with planted differences.
+  cats:
+    generate:
+      models:
+        narrow: {backend: procedural, options: {variety: 0.3}}
+        wide: {backend: procedural, options: {variety: 1.0}}
+        faulty: {backend: procedural, options: {variety: 0.7, silent_share: 0.2, ignores: [tiny, kitten]}}
+      prompts:
+        - sound of cat
+        - sound of a cat meowing
+        - tiny kitten meowing
+        - angry cat hissing and growling
+      seeds: 12
+      duration: 2
+
+range:
+  cats: {clips: cats, baseline_prompt: sound of cat}
+
+salience:
+  cats: {clips: cats}

@@ -2,3 +2,16 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - numpy>=2.0
+  - pandas>=3.0
+  - pyarrow>=17
+  - pydantic>=2.9
+  - charset-normalizer>=3.4
+  - pingouin>=0.6
+  - pyreadstat>=1.3
+  - python-calamine>=0.4
+  - ruamel.yaml>=0.18
+  - scipy>=1.14
+  - pip
+  - pip:
+      - factor-analyzer>=0.5.1

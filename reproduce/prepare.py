@@ -39,7 +39,7 @@ def download(checksums: Path, *, origin: str, folder: Path) -> list[Path]:
             pooch.retrieve(url, f"sha256:{checksum}", fname=file.name, path=file.parent)
         except (OSError, ValueError) as error:
             raise UserError(
-                f"Cannot get {url}: {error}\nRun again to resume, or name a local copy: make reproduce DATA=folder"
+                f"Cannot get {url}: {error}\nRun again to resume, or use: make reproduce DATA=folder"
             ) from None
         return file
 

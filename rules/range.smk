@@ -1,11 +1,9 @@
 from earmark.plan.range import TABLES, analysis_settings, check_analysis, measured_files
 
 # Here, so that a mistyped baseline stops the run before hours of measuring.
-try:
+with mistakes_end_the_run():
     for analysis_name in STUDY.range:
         check_analysis(STUDY, analysis_name)
-except UserError as mistake:
-    raise WorkflowError(str(mistake)) from None
 
 SECTIONS["range"] += expand("results/range/{name}/data/section.json", name=STUDY.range)
 

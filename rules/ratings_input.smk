@@ -1,9 +1,7 @@
 from earmark.plan.rating_files import rating_inputs, reading_settings
 
-try:
+with mistakes_end_the_run():
     READING = {name: reading_settings(analysis) for name, analysis in STUDY.ratings.items()}
-except UserError as mistake:
-    raise SystemExit(f"Error: {mistake}") from None
 
 SECTIONS["ratings"] += expand("results/ratings/{name}/data/reading.json", name=STUDY.ratings)
 

@@ -1,4 +1,4 @@
-"""Write the example's synthetic panel: the published human means, plus each made-up rater's bias and noise."""
+"""Write the example's synthetic panel: the published human means, plus made-up bias and noise."""
 
 from pathlib import Path
 

@@ -33,7 +33,7 @@ def file_digest(path: Path) -> str:
 
 
 def value_digest(value: object) -> str:
-    """SHA-256 of a JSON-like value, whatever the order of its keys."""
+    """SHA-256 of a JSON-like value, in any order of keys. Store paths rest on it: never change it."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 

@@ -15,6 +15,13 @@ ERROR_PREFIX = "Error: "
 log = logging.getLogger("earmark")
 
 
+def _peak_megabytes() -> float:
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    # On Linux getrusage starts from the size of the parent, which is Snakemake.
+    return int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0]) / 2**10
+
+
 @contextmanager
 def step(log_file: str) -> Iterator[None]:
     """Send logging and warnings to `log_file`, which ends with the time and memory used, or the error."""
@@ -30,8 +37,7 @@ def step(log_file: str) -> Iterator[None]:
     except Exception:
         log.exception("The step failed.")
         raise
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    log.info("Finished in %.1f s, with a peak of %.0f MB.", time.monotonic() - started, peak)
+    log.info("Finished in %.1f s, with a peak of %.0f MB.", time.monotonic() - started, _peak_megabytes())
 
 
 def logged_mistake(log_file: Path) -> str | None:
