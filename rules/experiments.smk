@@ -1,0 +1,25 @@
+from earmark.plan.experiments import export_settings
+
+with mistakes_end_the_run():
+    EXPORTS = {name: export_settings(name, test) for name, test in STUDY.experiments.items()}
+
+SECTIONS["experiments"] += expand("results/experiments/{name}/data/section.json", name=STUDY.experiments)
+
+
+rule export_experiment:
+    """Copy a listening test's responses out of the store, as tables."""
+    output:
+        **table_files("results/experiments/{name}", "players", "sounds", "trials", "labels", "ratings"),
+        section="results/experiments/{name}/data/section.json",
+    log:
+        "results/logs/export_experiment/{name}.log",
+    conda:
+        "../envs/tables.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(10),
+    params:
+        job=lambda w: job("export_experiment.py", **EXPORTS[w.name]),
+    script:
+        "../scripts/export_experiment.py"

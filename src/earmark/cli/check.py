@@ -6,7 +6,14 @@ from pathlib import Path
 
 import click
 
-from earmark.cli import check_clips, check_generate, check_range, check_ratings, check_replies
+from earmark.cli import (
+    check_clips,
+    check_experiments,
+    check_generate,
+    check_range,
+    check_ratings,
+    check_replies,
+)
 from earmark.config.study import Study
 from earmark.errors import UserError
 from earmark.plan.study import load_study
@@ -20,6 +27,7 @@ CHECKS: list[Check] = [
     check_generate.check,
     check_clips.check,
     check_range.check,
+    check_experiments.check,
 ]
 
 

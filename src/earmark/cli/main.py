@@ -62,3 +62,21 @@ def run(folder: Path, snakemake_arguments: tuple[str, ...]) -> None:
     from earmark.cli.run import run_study
 
     run_study(folder, list(snakemake_arguments))
+
+
+@main.command()
+@click.argument("folder", type=STUDY_FOLDER)
+@click.argument("name")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0: any free one."
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other computers in.")
+def serve(folder: Path, name: str, port: int, host: str) -> None:
+    """Run the listening test NAME from the study's `experiments`."""
+    from earmark.cli.check_experiments import NOT_INSTALLED, can_serve
+
+    if not can_serve():
+        raise UserError(NOT_INSTALLED)
+    from earmark.cli.serve import serve
+
+    serve(folder, name, host=host, port=port)

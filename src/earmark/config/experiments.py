@@ -1,7 +1,95 @@
 """A listening test."""
 
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
 from earmark.config.base import Settings
+
+Task = Literal["memory", "describe", "rate"]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+SHORTEST_LAG = 6
+MOST_RATING_VALUES = 101
+CONSENT = (
+    "You will listen to short sounds and answer questions about them, for research.\n\n"
+    "We keep your answers, when you gave them, and the participant id in your link if it has one. "
+    "We do not keep your IP address.\n\n"
+    "Taking part is your choice. You can stop at any time by closing this page; "
+    "the answers that you gave until then are kept."
+)
+_TASK_KEYS: dict[Task, set[str]] = {
+    "memory": {"fillers", "targets", "lag", "vigilance", "gap"},
+    "describe": {"sounds_per_player"},
+    "rate": {"sounds_per_player", "questionnaire", "scales", "range", "anchors"},
+}
 
 
 class Experiment(Settings):
-    pass
+    task: Task = Field(
+        description="`memory` (the repeat game), `describe` (a free label and four ratings) or `rate`."
+    )
+    clips: Text = Field(description="The clip set to play.")
+    title: Text = Field("Listening test", description="The heading that players see.")
+    consent: Text = Field(CONSENT, description="What players agree to before they start, as plain text.")
+    instructions: Text | None = Field(None, description="Plain text in place of the task's own instructions.")
+    id_parameter: Text = Field(
+        "participant", description="The part of the link that holds a participant id, as in `?participant=7`."
+    )
+    completion_code: Text | None = Field(
+        None, description="The code that all players get at the end. By default each gets a random one."
+    )
+    responses_per_sound: int = Field(
+        20, ge=1, description="The goal from which `earmark check` works out how many players you need."
+    )
+    max_players: int = Field(10_000, ge=1, description="Nobody new can start once this many have.")
+    fillers: Text | None = Field(
+        None, description="memory: a clip set that pads the game when `clips` is too small to fill it."
+    )
+    targets: int = Field(5, ge=1, description="memory: the most sounds that are scored in one game.")
+    lag: int = Field(
+        60, ge=SHORTEST_LAG, le=300, description="memory: how many places later a target returns."
+    )
+    vigilance: int | None = Field(
+        None, ge=1, description="memory: pairs that repeat 2 to 4 places apart. By default a third of `lag`."
+    )
+    gap: float = Field(
+        1, ge=0, le=30, description="memory: seconds of silence after each sound, in which a press counts."
+    )
+    sounds_per_player: int = Field(
+        30, ge=1, le=500, description="describe and rate: the most sounds that one player gets."
+    )
+    questionnaire: Text | None = Field(
+        None, description="rate: a built-in questionnaire or a file, which gives scales, range and anchors."
+    )
+    scales: list[Text] = Field([], description="rate: what to rate, in place of a questionnaire.")
+    range: tuple[int, int] = Field((1, 5), description="rate: the lowest and the highest rating of `scales`.")
+    anchors: dict[int, Text] = Field({}, description="rate: what some of the ratings of `scales` mean.")
+
+    @model_validator(mode="after")
+    def _fits_task(self) -> Self:
+        foreign = set().union(*_TASK_KEYS.values()) - _TASK_KEYS[self.task]
+        if given := sorted(foreign & self.model_fields_set):
+            raise ValueError(f"'{given[0]}' means nothing to the task '{self.task}'. Remove it.")
+        if self.vigilance and self.vigilance > self.lag // 3:
+            raise ValueError(f"vigilance: a lag of {self.lag} has room for {self.lag // 3} pairs. Lower it.")
+        if self.fillers == self.clips:
+            raise ValueError("fillers: name a clip set other than 'clips', or remove the key.")
+        return self
+
+    @model_validator(mode="after")
+    def _has_questions(self) -> Self:
+        own = {"scales", "range", "anchors"} & self.model_fields_set
+        if self.task == "rate" and (own if self.questionnaire else not self.scales):
+            raise ValueError(
+                "give either 'questionnaire', or 'scales' with their 'range' and 'anchors', "
+                "as in scales: [bright, warm]."
+            )
+        low, high = self.range
+        if not 0 < high - low < MOST_RATING_VALUES:
+            raise ValueError(f"range: give the lowest rating first, and up to {MOST_RATING_VALUES} values.")
+        if outside := [rating for rating in self.anchors if not low <= rating <= high]:
+            raise ValueError(f"anchors: {outside[0]} is outside the range {low} to {high}. Change either.")
+        if len({scale.casefold() for scale in self.scales}) < len(self.scales):
+            raise ValueError("scales: a name is listed twice. Remove one.")
+        return self

@@ -1,0 +1,21 @@
+from earmark.experiment.database import reading
+from earmark.experiment.export import export_test, still_needed
+from earmark.experiment.history import mistakes_in
+from earmark.report.experiments import experiment_section
+from earmark.results import write_table
+from earmark.steps import step
+
+with step(snakemake.log[0]):
+    name, job = snakemake.wildcards.name, snakemake.params.job
+    with mistakes_in(name), reading(name) as database:
+        export = export_test(database, task=job["task"])
+    for table, rows in export.tables.items():
+        write_table(rows, snakemake.output[table])
+    experiment_section(
+        name,
+        export.tables,
+        designs=[design.model_dump() for design in export.designs],
+        goal=job["goal"],
+        still_needed=still_needed(export, goal=job["goal"]),
+        synthetic_sounds=export.synthetic_sounds,
+    ).write(snakemake.output.section)

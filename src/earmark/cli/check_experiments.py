@@ -1,0 +1,73 @@
+"""What `earmark check` says about listening tests: their shape, and how many players they need."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from earmark.config.study import Study
+from earmark.errors import UserError
+from earmark.experiment.database import reading
+from earmark.experiment.design import fit_game, players_needed, targets_each
+from earmark.experiment.history import check_follows, mistakes_in
+from earmark.plan.clips import list_clips
+from earmark.plan.experiments import clip_sets, scales_of
+
+NEEDED = ["fastapi", "uvicorn", "soundfile", "soxr", "av"]
+NOT_INSTALLED = "Listening tests need libraries that are not installed. Run: pip install 'earmark[serve]'"
+
+
+def can_serve() -> bool:
+    return all(map(find_spec, NEEDED))
+
+
+def _playable(study: Study, name: str) -> int:
+    from earmark.audio.decode import UnreadableClipError, check_header
+
+    count = 0
+    for clip in list_clips(study.clips[name], name):
+        with suppress(UnreadableClipError):
+            if not study.clips[name].generate:
+                check_header(Path(clip["file"]))
+            count += 1
+    return count
+
+
+def _check_test(study: Study, name: str) -> Iterator[str]:
+    settings = study.experiments[name]
+    with reading(name) as database:
+        check_follows(database, settings.task, scales := scales_of(settings))
+        started, finished = database.execute(
+            "SELECT count(*), count(finished) FROM players WHERE NOT synthetic"
+        ).fetchone()
+    sounds, *fillers = (_playable(study, clip_set) for clip_set in clip_sets(study, settings))
+    if not sounds:
+        raise UserError(f"no clip of '{settings.clips}' can be played. Check the files.")
+    game = fit_game(settings, sounds=sounds, fillers=sum(fillers)) if settings.task == "memory" else None
+    targets = targets_each(settings, game, sounds=sounds)
+    if game:
+        yield f"a game has {game.describe()}."
+        if game.lag < settings.lag:
+            yield (
+                f"the game is scaled down from a lag of {settings.lag}, which makes it easier. "
+                "To keep the lag, pad it with more sounds under 'fillers'."
+            )
+    else:
+        yield f"each player gets {targets} of {sounds:,} sounds, on {len(scales)} scale(s)."
+    goal = settings.responses_per_sound
+    yield (
+        f"{players_needed([goal] * sounds, targets=targets):,} players must finish for each of {sounds:,} "
+        f"sounds to get {goal} responses. So far {started:,} have started and {finished:,} have finished."
+    )
+
+
+def check(study: Study) -> Iterator[str | UserError]:
+    if study.experiments and not can_serve():
+        yield UserError(NOT_INSTALLED)
+        return
+    for name in study.experiments:
+        try:
+            with mistakes_in(name):
+                yield from (f"experiments.{name}: {line}" for line in _check_test(study, name))
+        except UserError as mistake:
+            yield mistake

@@ -1,0 +1,130 @@
+"""`earmark serve`: put a test's sounds into the store, and run its server."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import chdir, closing, contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from earmark.audio.catalogue import catalogue_clips
+from earmark.audio.decode import read_clip
+from earmark.config.study import Study
+from earmark.errors import UserError, suggest
+from earmark.experiment.database import create, reading, transaction
+from earmark.experiment.design import Design, fit_game, targets_each
+from earmark.experiment.history import check_follows, mistakes_in
+from earmark.experiment.players import Players
+from earmark.experiment.server import build_server, listen
+from earmark.experiment.sound import LONGEST_SECONDS, as_played, audio_path, store_sound
+from earmark.plan.clips import list_clips
+from earmark.plan.experiments import clip_sets, scales_of
+from earmark.plan.study import load_study
+from earmark.progress import progress
+
+LOOPBACK = "127.0.0.1"
+
+
+def _store_set(
+    study: Study, name: str, prefix: str, database: sqlite3.Connection, folder: Path
+) -> Iterator[tuple[str, sqlite3.Row | str]]:
+    """Yield each clip's id with its row in the store, or with the reason that it cannot be played."""
+    clip_set = study.clips[name]
+    listed = list_clips(clip_set, name)
+    if clip_set.generate and not all(Path(clip["file"]).exists() for clip in listed):
+        raise UserError(
+            f"the clips of '{name}' are not all made yet. First run: earmark run {Path.cwd()} clips"
+        )
+    clips = catalogue_clips(listed, silent_below=clip_set.silent_below).to_dict("records")
+    find = "SELECT id, audio FROM sounds WHERE clip = ? AND content = ?"
+    for clip in progress(clips, total=len(clips), label=f"Preparing {name}"):
+        key = (prefix + clip["clip"], clip["content"])
+        if clip["status"] != "ok":
+            yield key[0], f"{clip['status']}: {clip['notes']}"
+        elif clip["duration"] > LONGEST_SECONDS:
+            yield key[0], f"longer than {LONGEST_SECONDS} s"
+        else:
+            stored = database.execute(find, key).fetchone()
+            if stored is None or not audio_path(folder, stored["audio"]).exists():
+                sound = read_clip(Path(clip["file"]))
+                samples = as_played(sound.samples, sample_rate=sound.sample_rate)
+                store_sound(
+                    database, folder, samples, clip=key[0], content=key[1], synthetic=clip["synthetic"]
+                )
+            database.execute(
+                "UPDATE sounds SET synthetic = ? WHERE clip = ? AND content = ?", (clip["synthetic"], *key)
+            )
+            yield key[0], database.execute(find, key).fetchone()
+
+
+def _design(study: Study, name: str, database: sqlite3.Connection, folder: Path) -> Design:
+    settings = study.experiments[name]
+    check_follows(database, settings.task, scales := scales_of(settings))
+    sounds: list[int] = []
+    fillers: list[int] = []
+    left_out: dict[str, str] = {}
+    first_with: dict[str, str] = {}
+    for clip_set, prefix in clip_sets(study, settings).items():
+        for clip, stored in _store_set(study, clip_set, prefix, database, folder):
+            if isinstance(stored, str):
+                left_out[clip] = stored
+            elif (twin := first_with.setdefault(stored["audio"], clip)) != clip and settings.task == "memory":
+                left_out[clip] = f"the same sound as {twin}, so it would be heard as a repeat"
+            else:
+                (fillers if prefix else sounds).append(stored["id"])
+    for clip, reason in left_out.items():
+        click.echo(f"Left out {clip}: {reason}.")
+    if not sounds:
+        raise UserError(f"no clip of '{settings.clips}' can be played. Replace the files listed above.")
+    game = fit_game(settings, sounds=len(sounds), fillers=len(fillers)) if settings.task == "memory" else None
+    return Design(
+        **settings.model_dump(include={"task", "title", "consent", "instructions"}),
+        game=game,
+        scales=scales,
+        targets=targets_each(settings, game, sounds=len(sounds)),
+        sounds=sounds,
+        fillers=fillers,
+        left_out=left_out,
+    )
+
+
+def open_test(folder: Path, name: str) -> Players:
+    """Make a study's test ready to be played. Only new and changed clips are encoded."""
+    with chdir(folder):
+        study = load_study()
+        if name not in study.experiments:
+            raise UserError(f"There is no '{name}' under 'experiments'. {suggest(name, study.experiments)}")
+        with mistakes_in(name):
+            path = create(name)
+            with reading(name) as database, transaction(database):
+                design = _design(study, name, database, path.parent)
+            return Players(path, design, study.experiments[name])
+
+
+def serve(folder: Path, name: str, *, host: str, port: int) -> None:
+    """Run a test until interrupted."""
+    listener, url = listen(host, port)
+    with listener, closing(open_test(folder, name)) as players:
+        click.echo(f"Serving '{name}' at {url}")
+        click.echo(f"Give each player a link that ends in ?{players.welcome['id_parameter']}=THEIR_ID")
+        if host == LOOPBACK:
+            click.echo("Only this computer can reach it. For others, see --host.")
+        click.echo(f"Stop with Ctrl+C. For the results, at any time: earmark run {folder}")
+        with suppress(KeyboardInterrupt):
+            build_server(players).run([listener])
+
+
+@contextmanager
+def serving(folder: Path, name: str) -> Iterator[str]:
+    """Run a test on a free loopback port for as long as the block lasts, and yield its address."""
+    listener, url = listen(LOOPBACK, 0)
+    with listener, closing(open_test(folder, name)) as players:
+        server = build_server(players)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()

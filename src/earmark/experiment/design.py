@@ -1,0 +1,96 @@
+"""A design: all that a player is shown and asked. Each player keeps the one that they started with.
+
+Designs are stored as JSON, so a new field needs a default and none may change its meaning.
+"""
+
+from pydantic import BaseModel
+
+from earmark.config.experiments import SHORTEST_LAG, Experiment, Task
+from earmark.errors import UserError
+
+
+class Scale(BaseModel):
+    name: str
+    question: str
+    low: int
+    high: int
+    anchors: dict[int, str]
+
+
+class Game(BaseModel):
+    """The shape of a repeat game. Targets are first heard within its first `2 * targets` places."""
+
+    targets: int
+    lag: int
+    vigilance: int
+    gap: float
+
+    @property
+    def length(self) -> int:
+        return self.lag + 2 * self.targets
+
+    @property
+    def sounds(self) -> int:
+        return self.length - self.targets - self.vigilance
+
+    def describe(self) -> str:
+        return (
+            f"{self.length} trials of {self.sounds} sounds: {self.targets} target(s) that return "
+            f"{self.lag} places later, and {self.vigilance} vigilance pair(s) 2 to 4 places apart"
+        )
+
+
+class Design(BaseModel):
+    task: Task
+    title: str
+    consent: str
+    instructions: str | None
+    game: Game | None
+    scales: list[Scale]
+    targets: int
+    """How many sounds each player is asked about."""
+    sounds: list[int]
+    """Rows of the store's `sounds` that can be targets."""
+    fillers: list[int]
+    left_out: dict[str, str]
+    """Why each clip that is not played is not."""
+
+
+DESCRIBE_SCALES = [
+    Scale(name=name, question=question, low=1, high=5, anchors={1: low, 5: high})
+    for name, question, low, high in [
+        ("familiarity", "How familiar is this sound?", "not at all", "very familiar"),
+        ("imageability", "How easily can you picture what makes it?", "not at all", "very easily"),
+        ("valence", "How pleasant is it?", "very unpleasant", "very pleasant"),
+        ("arousal", "How calming or exciting is it?", "very calming", "very exciting"),
+    ]
+]
+
+
+def fit_game(settings: Experiment, *, sounds: int, fillers: int = 0) -> Game:
+    """The game that the settings ask for or, with too few sounds for that, the longest one that fits."""
+    available = sounds + fillers
+    pairs = settings.vigilance or settings.lag // 3
+    for lag in range(settings.lag, SHORTEST_LAG - 1, -1):
+        game = Game(
+            targets=min(settings.targets, sounds, max(1, available // 4), lag // 2),
+            lag=lag,
+            vigilance=max(1, pairs * lag // settings.lag),
+            gap=settings.gap,
+        )
+        if game.sounds <= available:
+            return game
+    raise UserError(
+        f"the shortest memory game needs {game.sounds} different sounds, and there are {available}. "
+        "Add sounds, or name a clip set to pad the game with, as in fillers: everyday."
+    )
+
+
+def targets_each(settings: Experiment, game: Game | None, *, sounds: int) -> int:
+    """How many of `sounds` one player is asked about."""
+    return game.targets if game else min(settings.sounds_per_player, sounds)
+
+
+def players_needed(owed: list[int], *, targets: int) -> int:
+    """Players who must finish to give each sound the responses that it is `owed`, one each at most."""
+    return max(-(-sum(owed) // targets), *owed)

@@ -1,0 +1,103 @@
+"""A test's store as tables. Players appear as p0001, p0002, …; only `players` holds participant ids."""
+
+import sqlite3
+from contextlib import closing
+from typing import NamedTuple
+
+import pandas as pd
+
+from earmark.config.experiments import Task
+from earmark.experiment.design import Design, players_needed
+from earmark.experiment.history import check_follows, designs_used
+
+_PLAYERS = """
+SELECT printf('p%04d', id) AS player, participant, synthetic, finished IS NOT NULL AS finished,
+    count(*) AS answered, (SELECT count(*) FROM trials WHERE trials.player = id) AS trials,
+    CASE WHEN finished THEN code END AS code, design,
+    strftime('%Y-%m-%dT%H:%M:%SZ', started, 'unixepoch') AS started, (seen - started) / 60 AS minutes
+FROM players JOIN responses ON responses.player = id GROUP BY id ORDER BY id
+"""
+_RESPONSES = """
+SELECT printf('p%04d', player) AS player, position, sound AS sound_id, role, repeat, pressed, label,
+    finished IS NOT NULL AS finished, synthetic, seconds, plays, received
+FROM responses JOIN trials USING (player, position) JOIN players ON players.id = player
+ORDER BY players.id, position
+"""
+_RATINGS = "SELECT printf('p%04d', player) AS player, position, scale, rating FROM ratings"
+_TYPES = {
+    **dict.fromkeys(["player", "participant", "code", "started", "role", "label", "scale", "clip"], "str"),
+    **dict.fromkeys(["synthetic", "finished", "repeat", "pressed"], "bool"),
+    **dict.fromkeys(["position", "sound_id", "plays", "rating", "answered", "trials", "design"], "int64"),
+    **dict.fromkeys(["seconds", "minutes", "received"], "float64"),
+}
+_TRIAL_COLUMNS = ["player", "position", "sound", "role", "repeat", "pressed", "finished", "synthetic"]
+
+
+class Export(NamedTuple):
+    tables: dict[str, pd.DataFrame]
+    """players, sounds, trials, labels and ratings. Those that the task does not fill have no rows."""
+    designs: list[Design]
+    """Those that have been answered, the newest last."""
+    synthetic_sounds: bool
+
+
+def _query(database: sqlite3.Connection, query: str) -> pd.DataFrame:
+    table = pd.read_sql_query(query, database)
+    return table.astype({column: kind for column, kind in _TYPES.items() if column in table})
+
+
+def _sound_names(sounds: pd.DataFrame, responses: pd.DataFrame) -> "pd.Series[str]":
+    """Clip ids. Of a clip that was replaced, the last version heard keeps the id; others get a suffix."""
+    heard = sounds.loc[responses["sound_id"]].drop_duplicates("clip", keep="last")
+    current = sounds["clip"].map(dict(zip(heard["clip"], heard["audio"], strict=True)))
+    replaced = current.notna() & (current != sounds["audio"])
+    return sounds["clip"].mask(replaced, sounds["clip"] + "@" + sounds["audio"].astype("str").str[:8])
+
+
+def _coverage(responses: pd.DataFrame, offered: "pd.Series[str]", task: Task) -> pd.DataFrame:
+    counted = responses[responses["role"] == "target"]
+    if task == "memory":
+        counted = counted[counted["repeat"] & counted["finished"]]
+    sounds = pd.DataFrame({"sound": pd.concat([offered, counted["sound"]]).drop_duplicates().sort_values()})
+    for column, synthetic in [("responses", False), ("simulated", True)]:
+        counts = counted.loc[counted["synthetic"] == synthetic, "sound"].value_counts()
+        sounds[column] = counts.reindex(sounds["sound"], fill_value=0).to_numpy()
+    return sounds.assign(in_test=sounds["sound"].isin(offered)).reset_index(drop=True)
+
+
+def export_test(database: sqlite3.Connection, *, task: Task) -> Export:
+    """Every response in a store that `earmark.experiment.database.reading` has opened, served or not."""
+    # A copy, so that the tables agree with each other and the server is held up only for a moment.
+    with closing(sqlite3.connect(":memory:")) as copy:
+        database.backup(copy)
+        check_follows(copy, task)
+        players, responses, ratings = (_query(copy, query) for query in (_PLAYERS, _RESPONSES, _RATINGS))
+        sounds = _query(copy, "SELECT id, clip, audio, synthetic FROM sounds").set_index("id")
+        answered = set(players["design"])
+        designs = [design for number, design in designs_used(copy).items() if number in answered]
+    names = _sound_names(sounds, responses)
+    responses["sound"] = names.loc[responses["sound_id"]].array
+    # A long wait, such as for a reload, lengthens the time over which a target had to be remembered.
+    responses["since_last"] = responses.groupby("player")["received"].diff()
+    raters = responses.rename(columns={"player": "rater"})
+    rated = raters.merge(ratings.rename(columns={"player": "rater"}), on=["rater", "position"])
+    extras = ["synthetic", "finished", "position", "seconds", "plays"]
+    tables = {
+        "players": players,
+        "sounds": _coverage(responses, names.loc[designs[-1].sounds if designs else []], task),
+        "trials": responses[[*_TRIAL_COLUMNS, "seconds", "plays", "since_last"]][
+            : None if task == "memory" else 0
+        ],
+        "labels": raters.loc[raters["label"].notna(), ["rater", "sound", "label", *extras]],
+        "ratings": rated.rename(columns={"sound": "stimulus"})[
+            ["rater", "stimulus", "scale", "rating", *extras]
+        ],
+    }
+    return Export(tables, designs, bool(sounds.loc[responses["sound_id"], "synthetic"].any()))
+
+
+def still_needed(export: Export, *, goal: int) -> int:
+    """How many more people must finish for each sound to have `goal` responses; 0 before any response."""
+    sounds = export.tables["sounds"]
+    owed = (goal - sounds.loc[sounds["in_test"], "responses"]).clip(lower=0).to_list()
+    return players_needed(owed, targets=export.designs[-1].targets) if owed else 0

@@ -1,0 +1,210 @@
+"""What a player can do: join, see where they are, hear their own trials, and answer them in order."""
+
+import hashlib
+import secrets
+import sqlite3
+import statistics
+import time
+from http import HTTPStatus
+from pathlib import Path
+from random import Random, SystemRandom
+from typing import Annotated, Any
+
+from fastapi import HTTPException
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from earmark.config.experiments import Experiment
+from earmark.experiment.database import connect, transaction
+from earmark.experiment.design import Design
+from earmark.experiment.sequences import draw_sequence
+from earmark.experiment.sound import audio_path, disguise
+
+# After this long in silence a player is taken to have left, and their targets go to others.
+PATIENCE_SECONDS = 30 * 60
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+
+Line = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
+]
+
+
+class _Sent(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Joining(_Sent):
+    consent: str
+    """The `version` of the consent text that was on the screen."""
+    participant: Line | None = None
+    synthetic: bool = False
+
+
+class Answer(_Sent):
+    position: int = Field(ge=0)
+    seconds: float | None = Field(None, ge=0)
+    plays: int = Field(1, ge=1, le=10_000)
+    pressed: bool | None = None
+    label: Line | None = None
+    ratings: list[int] = []
+    """One for each of the design's scales, in their order."""
+
+    def fits(self, design: Design) -> bool:
+        return (
+            (self.pressed is not None) == (design.task == "memory")
+            and (self.label is not None) == (design.task == "describe")
+            and len(self.ratings) == len(design.scales)
+            and all(s.low <= rating <= s.high for s, rating in zip(design.scales, self.ratings, strict=True))
+        )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class Players:
+    """The players of one test, each known only by their secret. Use it from one thread at a time."""
+
+    def __init__(self, path: Path, design: Design, settings: Experiment) -> None:
+        self._folder, self._design, self._settings = path.absolute().parent, design, settings
+        self._database = connect(path)
+        described = design.model_dump_json()
+        self._database.execute("INSERT OR IGNORE INTO designs (json) VALUES (?)", (described,))
+        self._design_id = self._one("SELECT id FROM designs WHERE json = ?", described)
+        self._designs = {self._design_id: design}
+        self.welcome = {
+            "test": self._one("SELECT id FROM test"),
+            "title": design.title,
+            "consent": design.consent,
+            "version": _digest(design.consent)[:16],
+            "id_parameter": settings.id_parameter,
+        }
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _one(self, query: str, *values: object) -> Any:
+        row = self._database.execute(query, values).fetchone()
+        return row and row[0]
+
+    def _find(self, secret: str) -> tuple[sqlite3.Row, Design]:
+        player = self._database.execute("SELECT * FROM players WHERE key = ?", (_digest(secret),)).fetchone()
+        if player is None:
+            raise HTTPException(HTTPStatus.UNAUTHORIZED, "This browser has not joined the test.")
+        if (design := player["design"]) not in self._designs:
+            described = self._one("SELECT json FROM designs WHERE id = ?", design)
+            self._designs[design] = Design.model_validate_json(described)
+        return player, self._designs[design]
+
+    def _times_asked(self, *, synthetic: bool) -> dict[int, int]:
+        counts = self._database.execute(
+            "SELECT sound, count(*) FROM trials JOIN players ON players.id = player "
+            "WHERE role = 'target' AND repeat = 0 AND synthetic = ? AND (finished OR seen > ?) "
+            "GROUP BY sound",
+            (synthetic, time.time() - PATIENCE_SECONDS),
+        )
+        return dict(map(tuple, counts))
+
+    def _admit(self, joining: Joining) -> None:
+        if joining.consent != self.welcome["version"]:
+            raise HTTPException(HTTPStatus.CONFLICT, "The consent text has changed. Please reload the page.")
+        if self._one("SELECT 1 FROM players WHERE participant = ?", joining.participant):
+            raise HTTPException(
+                HTTPStatus.CONFLICT,
+                "This participant id has already been used in another browser. "
+                "Please go on in that browser, or ask the researcher for a new link.",
+            )
+        if self._one("SELECT count(*) FROM players") >= self._settings.max_players:
+            raise HTTPException(HTTPStatus.FORBIDDEN, "This test has all the players it needs. Thank you.")
+
+    def join(self, secret: str, joining: Joining) -> None:
+        """Give a new player their whole sequence. Joining again with the same secret changes nothing."""
+        with transaction(self._database):
+            if self._one("SELECT 1 FROM players WHERE key = ?", _digest(secret)):
+                return
+            self._admit(joining)
+            # Simulations can be repeated. A person's sequence must follow from nothing that they could know.
+            random = Random(secret) if joining.synthetic else SystemRandom()
+            times_asked = self._times_asked(synthetic=joining.synthetic)
+            trials = draw_sequence(self._design, times_asked=times_asked, random=random)
+            code = self._settings.completion_code or "".join(SystemRandom().choices(_CODE_LETTERS, k=8))
+            now = time.time()
+            player = self._database.execute(
+                "INSERT INTO players (key, participant, design, synthetic, code, started, seen) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (_digest(secret), joining.participant, self._design_id, joining.synthetic, code, now, now),
+            ).lastrowid
+            self._database.executemany(
+                "INSERT INTO trials (player, position, sound, role, repeat, ticket) "
+                "VALUES (?, ?, ?, ?, ?, ?)",
+                [(player, place, *trial, secrets.token_hex(12)) for place, trial in enumerate(trials)],
+            )
+
+    def _answered(self, player: sqlite3.Row) -> int:
+        return int(self._one("SELECT count(*) FROM responses WHERE player = ?", player["id"]))
+
+    def progress(self, secret: str) -> dict[str, Any]:
+        """The next position to answer and, after the last, the completion code."""
+        player, _ = self._find(secret)
+        return {"next": self._answered(player), "code": player["code"] if player["finished"] else None}
+
+    def state(self, secret: str) -> dict[str, Any]:
+        """All that the page needs. Nothing in it tells one trial from another."""
+        player, design = self._find(secret)
+        trials = self._database.execute(
+            "SELECT ticket, rms FROM trials JOIN sounds ON sounds.id = sound "
+            "WHERE player = ? ORDER BY position",
+            (player["id"],),
+        ).fetchall()
+        return {
+            **design.model_dump(include={"task", "instructions", "scales"}),
+            **self.progress(secret),
+            "gap": design.game and design.game.gap,
+            "level": float(f"{statistics.median(trial['rms'] for trial in trials):.1g}"),
+            "audio": [f"audio/{trial['ticket']}" for trial in trials],
+        }
+
+    def audio(self, secret: str, ticket: str) -> bytes:
+        """One trial's sound, in a file of the same size as all the player's others."""
+        player, _ = self._find(secret)
+        digest, largest = self._database.execute(
+            "SELECT max(CASE ticket WHEN ? THEN audio END), max(bytes) "
+            "FROM trials JOIN sounds ON sounds.id = sound WHERE player = ?",
+            (ticket, player["id"]),
+        ).fetchone()
+        if digest is None:
+            raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such sound.")
+        return disguise(audio_path(self._folder, digest).read_bytes(), largest=largest)
+
+    def record(self, secret: str, answers: list[Answer]) -> None:
+        """Put answers on disk. The first answer to a trial stands, so sending one again is harmless."""
+        with transaction(self._database):
+            player, design = self._find(secret)
+            due, now = self._answered(player), time.time()
+            length = self._one("SELECT count(*) FROM trials WHERE player = ?", player["id"])
+            for answer in answers:
+                if answer.position < due:
+                    continue
+                if answer.position > due or due == length:
+                    raise HTTPException(HTTPStatus.CONFLICT, "That trial is not due. Please reload the page.")
+                if not answer.fits(design):
+                    raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, "That does not answer the question.")
+                self._insert(player["id"], answer, design, now)
+                due += 1
+                self._database.execute(
+                    "UPDATE players SET seen = ?, finished = ? WHERE id = ?",
+                    (now, now if due == length else None, player["id"]),
+                )
+
+    def _insert(self, player: int, answer: Answer, design: Design, now: float) -> None:
+        self._database.execute(
+            "INSERT INTO responses (player, position, received, seconds, plays, pressed, label) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (player, answer.position, now, answer.seconds, answer.plays, answer.pressed, answer.label),
+        )
+        self._database.executemany(
+            "INSERT INTO ratings (player, position, scale, rating) VALUES (?, ?, ?, ?)",
+            [
+                (player, answer.position, scale.name, rating)
+                for scale, rating in zip(design.scales, answer.ratings, strict=True)
+            ],
+        )

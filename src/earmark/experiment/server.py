@@ -1,0 +1,114 @@
+"""The web server of one listening test. It never looks at, stores or logs a player's address."""
+
+import re
+import socket
+from http import HTTPStatus
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from earmark.errors import UserError
+from earmark.experiment.players import Answer, Joining, Players
+
+LARGEST_REQUEST = 64 * 1024
+HEADERS = [
+    ("Cache-Control", "no-store, no-transform"),
+    ("Content-Security-Policy", "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"),
+    # The link holds the participant id.
+    ("Referrer-Policy", "no-referrer"),
+    ("X-Content-Type-Options", "nosniff"),
+]
+
+
+def _bounded(app: ASGIApp) -> ASGIApp:
+    """Refuse a body that is too large, or of unknown size, before reading any of it."""
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        refused = "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGEST_REQUEST
+        detail = {"detail": f"A request must state its length, of at most {LARGEST_REQUEST} bytes."}
+        respond = JSONResponse(detail, HTTPStatus.REQUEST_ENTITY_TOO_LARGE) if refused else app
+        await respond(scope, receive, send)
+
+    return checked
+
+
+def _secret(request: Request) -> str:
+    # In a header, so that it is in no link or proxy log, and no other site can make a browser send it.
+    if not re.fullmatch("[0-9a-f]{64}", secret := request.headers.get("x-player", "")):
+        raise HTTPException(HTTPStatus.UNAUTHORIZED, "This browser has not joined the test.")
+    return secret
+
+
+def build_app(players: Players) -> ASGIApp:
+    """The handlers are `async` and never wait, so they take turns with the one database connection."""
+    app = FastAPI(openapi_url=None)
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse(request: Request, error: RequestValidationError) -> Response:
+        detail = "The server cannot accept that. Text must be one line of at most 200 characters."
+        return JSONResponse({"detail": detail}, HTTPStatus.UNPROCESSABLE_ENTITY)
+
+    @app.get("/audio/{ticket}")
+    async def audio(request: Request) -> Response:
+        flac = players.audio(_secret(request), request.path_params["ticket"])
+        return Response(flac, media_type="audio/flac")
+
+    @app.post("/api/answers")
+    async def answer(request: Request, answers: list[Answer]) -> Response:
+        players.record(secret := _secret(request), answers)
+        return JSONResponse(players.progress(secret))
+
+    @app.get("/api/welcome")
+    async def welcome() -> Response:
+        return JSONResponse(players.welcome)
+
+    @app.post("/api/join")
+    async def join(request: Request, joining: Joining) -> Response:
+        players.join(secret := _secret(request), joining)
+        return JSONResponse(players.state(secret))
+
+    @app.get("/api/state")
+    async def state(request: Request) -> Response:
+        return JSONResponse(players.state(_secret(request)))
+
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("server_assets"), html=True))
+    return _bounded(app)
+
+
+def listen(host: str, port: int) -> tuple[socket.socket, str]:
+    """A listening socket and its address for a browser. Port 0 takes any that is free."""
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
+    except OSError as fault:
+        raise UserError(
+            f"Cannot listen on {host}, port {port}: {fault.strerror}. Choose another with --port or --host."
+        ) from None
+    # Without this, each reply on a connection that is kept open waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+
+
+def build_server(players: Players) -> uvicorn.Server:
+    # uvicorn's access log, its WebSocket log and its lower log levels all name the client's address.
+    config = uvicorn.Config(
+        build_app(players),
+        access_log=False,
+        ws="none",
+        log_config=None,
+        log_level="error",
+        lifespan="off",
+        server_header=False,
+        headers=HEADERS,
+        timeout_keep_alive=30,
+        timeout_graceful_shutdown=5,
+    )
+    return uvicorn.Server(config)

@@ -1,0 +1,114 @@
+"""What the report says about a listening test: who has played, and how far it is from its goal."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from earmark.report.section import LeftOut, Section, Table, versions_of
+
+_TABLES = {
+    "trials": "Every sound heard in the memory game, and whether the player pressed.",
+    "labels": "What each listener called each sound.",
+    "ratings": "Every rating.",
+}
+_CITATION = (
+    "Ramsay, Ananthabhotla & Paradiso (2019). The intrinsic memorability of everyday sounds. "
+    "AES International Conference on Immersive and Interactive Audio."
+)
+
+
+def _span(values: "pd.Series[int]") -> str:
+    return " to ".join(dict.fromkeys(f"{end:,}" for end in (values.min(), values.max())))
+
+
+def _turnout(players: pd.DataFrame, sounds: pd.DataFrame) -> list[str]:
+    findings = []
+    for synthetic, column, who in [(False, "responses", "listener"), (True, "simulated", "simulated player")]:
+        if len(group := players[players["synthetic"] == synthetic]):
+            findings.append(
+                f"{len(group):,} {who}{'' if len(group) == 1 else 's'} took part, of whom "
+                f"{group['finished'].sum():,} finished. Responses for each of the {len(sounds):,} sounds: "
+                f"{_span(sounds[column])}."
+            )
+    if len(minutes := players.loc[players["finished"] & ~players["synthetic"], "minutes"]):
+        findings.append(
+            f"The median time from consent to the last answer was {minutes.median():.1f} minutes."
+        )
+    return findings
+
+
+def _procedure(design: Mapping[str, Any]) -> str:
+    if game := design["game"]:
+        return (
+            f"Players heard a stream of sounds, each followed by {game['gap']:g} s of silence, and pressed "
+            f"on hearing a repeat, without feedback. In each game {game['targets']} target(s) returned "
+            f"{game['lag']} places later, {game['vigilance']} vigilance pair(s) repeated 2 to 4 places "
+            "apart, and the rest were heard once."
+        )
+    scales = "; ".join(f"{scale['name']} ({scale['low']} to {scale['high']})" for scale in design["scales"])
+    return (
+        f"Each listener heard {design['targets']} sound(s) in random order, to the end and as often as they "
+        f"liked, and {'named and ' if design['task'] == 'describe' else ''}rated each on: {scales}."
+    )
+
+
+def experiment_section(
+    name: str,
+    tables: Mapping[str, pd.DataFrame],
+    *,
+    designs: Sequence[Mapping[str, Any]],
+    goal: int,
+    still_needed: int,
+    synthetic_sounds: bool,
+) -> Section:
+    """`designs` are those that were answered, the newest last. Participant ids stay out of the report."""
+    folder = f"results/experiments/{name}"
+    if not designs:
+        finding = f"There are no responses yet. Collect some with: earmark serve DIR {name}"
+        return Section(study="experiments", name=name, findings=[finding])
+    players, sounds = tables["players"], tables["sounds"]
+    findings = _turnout(players, sounds[sounds["in_test"]])
+    findings.append(
+        f"To give every sound {goal} responses from people, {still_needed:,} more must finish."
+        if still_needed
+        else f"Every sound has reached the goal of {goal} responses from people."
+    )
+    procedures = list(dict.fromkeys(map(_procedure, designs)))
+    if len(procedures) > 1:
+        findings.append(
+            f"The procedure changed while the test ran: the tables pool {len(procedures)} versions, which "
+            "the methods list. The column 'design' of players.csv tells them apart."
+        )
+    if retired := int((~sounds["in_test"]).sum()):
+        findings.append(
+            f"{retired:,} sound(s) with responses were later removed or replaced. "
+            "An earlier version of a replaced clip has '@' and a digest after its id."
+        )
+    marks = {"simulated players": players["synthetic"].any(), "sounds": synthetic_sounds}
+    return Section(
+        study="experiments",
+        name=name,
+        synthetic=[what for what, marked in marks.items() if marked],
+        findings=findings,
+        tables=[
+            Table(path=f"{folder}/sounds.csv", description="Responses for each sound.", preview=True),
+            *(
+                Table(path=f"{folder}/{table}.csv", description=description)
+                for table, description in _TABLES.items()
+                if len(tables[table])
+            ),
+        ],
+        left_out=[
+            LeftOut(what=clip, reason=f"Not played: {why}.") for clip, why in designs[-1]["left_out"].items()
+        ],
+        methods=[
+            *procedures,
+            "The test ran in a web browser, after consent, a volume check and practice on synthesised tones. "
+            "Sounds were played in mono at 44.1 kHz and 16 bits, at their own level. Each new player was "
+            "asked about the sounds that had been asked about least.",
+        ],
+        settings={key: designs[-1][key] for key in ("task", "title", "consent")},
+        versions=versions_of("pandas"),
+        citations=[_CITATION] if designs[-1]["game"] else [],
+    )
