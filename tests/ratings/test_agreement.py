@@ -103,11 +103,19 @@ def test_partly_shared_designs_use_what_is_shared_and_say_what_is_not():
     found = agreement_of(panel("people", profiles[:, :4]), panel("model", other, rng, raters=3, noise=0))
     table = found.agreement
     assert table["r"][0] == pytest.approx(np.corrcoef(profiles[:5, 0], other[:5, 0])[0, 1])
-    assert (table["n_stimuli"][0], table["resampled"][0]) == (5, "group")
-    assert np.isnan(table["stimuli_ci_low"][0])
+    assert (table["n_stimuli"][0], table["resampled"][0]) == (5, None), "identical raters are not resampled"
+    assert table.loc[0, ["ci_low", "stimuli_ci_low"]].isna().all()
     assert table.loc[1:, ["r", "ci_low", "ci_high"]].isna().all(axis=None)
     reasons = ["fewer than three", "group did not rate", "group's means are the same", "reference did not"]
     assert all(reason in note for reason, note in zip(reasons, table["note"][1:], strict=True))
+
+
+def test_against_means_only_the_groups_raters_are_resampled():
+    rng = np.random.default_rng(0)
+    profiles = planted_profiles(rng, scales=2)
+    table = agreement_of(panel("people", profiles), panel("model", profiles, rng, raters=5)).agreement
+    assert list(table["resampled"]) == ["group", "group"]
+    assert ((table["ci_low"] < table["r"]) & (table["r"] < table["ci_high"])).all()
 
 
 def test_subgroups_that_disagree_on_one_scale_are_found():

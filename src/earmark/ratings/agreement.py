@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from earmark.config.rating_statistics import AgreementSettings
 from earmark.ratings.bootstrap import resample_counts, weighted_means
 from earmark.ratings.consistency import as_matrix
-from earmark.ratings.correlation import MIN_POINTS_TO_RESAMPLE, Array, correlate, mean_of_defined
+from earmark.ratings.correlation import MIN_POINTS_TO_RESAMPLE, Array, correlate, mean_of_defined, varies
 from earmark.resampling import percentile_interval
 
 MIN_RATERS_TO_SPLIT = 4
@@ -54,9 +54,9 @@ class Agreement(NamedTuple):
 def mean_profile(ratings: Array, *, counts: Array) -> Profile:
     """The mean over raters, and its bootstrap under `counts` (draws × raters)."""
     mean = mean_of_defined(ratings, axis=0)
-    # Where each stimulus has one rater, resampling would drop stimuli and show nothing of raters' noise.
-    replicated = (~np.isnan(ratings)).sum(axis=0).max(initial=0) > 1
-    return Profile(mean, weighted_means(ratings, weights=counts) if replicated else mean)
+    # One rater per stimulus, or identical raters, show nothing of raters' noise: the interval would be fake.
+    differ = varies(ratings, axis=0).any()
+    return Profile(mean, weighted_means(ratings, weights=counts) if differ else mean)
 
 
 def over_raters(first: Profile, second: Profile) -> Estimate:

@@ -47,7 +47,7 @@ def _ranking(results: Results) -> Iterator[str]:
     sentence = (
         f"Of {len(ranked)} ranked groups, {results.name(first.group)} agrees best with "
         f"{results.name(results.reference)}: mean r = {_two(first.mean_r)}"
-        f"{_interval(first.ci_low, first.ci_high, results.confidence)} "
+        f"{_interval(first.ci_low, first.ci_high, results.confidence)}"
         f" over {count(first.n_scales, 'scale')}. It leads {results.name(second.group)} by {_two(second.gap)}"
         f"{_interval(second.gap_low, second.gap_high, results.confidence)}"
     )

@@ -34,15 +34,15 @@ def _noted(what: str, table: pd.DataFrame, results: Results) -> Iterator[LeftOut
 def _intervals(results: Results) -> Iterator[LeftOut]:
     table = results["agreement"].dropna(subset="r")
     reasons = {
-        "group": "the reference has no single raters to resample, so its means count as exact",
-        "reference": "the group has no single raters to resample, so its means count as exact",
+        "group": "the reference has no differing raters to resample, so its means count as exact",
+        "reference": "the group has no differing raters to resample, so its means count as exact",
     }
     yield from _noted(
         "Part of the intervals' width", table.assign(note=table["resampled"].map(reasons)), results
     )
     yield from _noted(
         "Intervals over raters",
-        table[table["resampled"].isna()].assign(note="neither side has single raters to resample"),
+        table[table["resampled"].isna()].assign(note="neither side has single, differing raters to resample"),
         results,
     )
     yield from _noted(
