@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date
-from itertools import product
+from itertools import compress, product
 from typing import NamedTuple
 
 from earmark.config.replies import ModelGroup
@@ -38,12 +38,12 @@ def expand(source: str, group: ModelGroup, questionnaire: Questionnaire) -> list
             f"{suggest(unknown[0], questionnaire.templates)}"
         )
     default = 1.0 if group.backend == "transformers" else None
-    lists = (group.model, group.temperature, group.style, group.snapshot)
+    varies = [len(values) > 1 for values in (group.model, group.temperature, group.style, group.snapshot)]
     panels = []
-    for model, given, style, snapshot in product(*lists):
+    for model, given, style, snapshot in product(group.model, group.temperature, group.style, group.snapshot):
         temperature = default if given is None else given
         labels = (model, "default T" if given is None else f"T={given:g}", style, str(snapshot or "undated"))
-        varied = ", ".join(label for label, values in zip(labels, lists, strict=True) if len(values) > 1)
+        varied = ", ".join(compress(labels, varies))
         name = f"{source} ({varied})" if varied else source
         panels.append(Panel(name, source, group, model, temperature, style, snapshot))
     requests = group.raters * sum(questionnaire.prompts_per_rater(panel.style) for panel in panels)

@@ -108,7 +108,8 @@ class SharedDecoder:
         finally:
             del head.forward
             config._attn_implementation = usual
-            AttentionInterface.register(ATTENTION, None)
+            # The registry is global, and would keep this model in memory.
+            AttentionInterface.register(ATTENTION, None)  # type: ignore[arg-type]
 
     def _remember(self, key: Tensor, value: Tensor) -> Tensor:
         needed = self._length - self._start
@@ -131,7 +132,7 @@ class SharedDecoder:
         rows, steps, _ = self._behind.shape
         groups, size = key.shape[1], key.shape[3]
         # Query heads that share a key head are stacked, so keys are never repeated.
-        grouped = query[0].unflatten(0, (groups, -1)).permute(2, 0, 1, 3)
+        grouped = torch.unflatten(query[0], 0, (groups, -1)).permute(2, 0, 1, 3)
         padded = query.new_zeros(groups, rows, grouped.shape[2], steps, size)
         padded[:, self._row, :, self._step] = grouped * (options.get("scaling") or size**-0.5)
         scores = (padded.flatten(2, 3) @ own[0].mT).flatten(1, 2)
@@ -141,7 +142,7 @@ class SharedDecoder:
             scores = torch.tanh(scores / cap) * cap
         self._hide(scores.view(groups, rows, -1, steps, self._length), options.get("sliding_window"))
         weights = scores.softmax(dim=-1, dtype=torch.float32).to(query.dtype)
-        mixed = (weights[..., self._start :].unflatten(1, (rows, -1)) @ own[1]).flatten(1, 2)
+        mixed = (torch.unflatten(weights[..., self._start :], 1, (rows, -1)) @ own[1]).flatten(1, 2)
         if self._shared:
             mixed.baddbmm_(weights[..., : self._start], self._shared[self._layer][1])
         self._layer += 1

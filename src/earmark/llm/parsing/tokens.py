@@ -35,7 +35,7 @@ _FILLERS = frozenset(
     choose fits go pick probably think
     """.split()  # noqa: SIM905
 )
-_LEVEL_SYNONYMS = {
+_LEVEL_SYNONYMS: dict[tuple[str, ...], list[str]] = {
     ("low",): ["lo", "lower", "lowest"],
     ("mid",): ["middle", "medium", "med", "midrange"],
     ("middle",): ["mid", "medium"],
