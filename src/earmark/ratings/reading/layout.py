@@ -48,7 +48,8 @@ def _wide_columns(cells: Cells, group: FileGroup, pattern: re.Pattern[str]) -> l
         return [re.sub(r"\{(\w+)\}", lambda key: parts.get(key[1], key[0]), name) for name in templates]
 
     found = []
-    named = {*map(fold, [*group.columns.rater, *group.columns.stimulus, *group.columns.subgroup])}
+    roles = group.columns
+    named = {*map(fold, [*(roles.rater or ["rater"]), *(roles.stimulus or ["stimulus"]), *roles.subgroup])}
     for position, name in enumerate(cells.names):
         if (match := pattern.fullmatch(name)) and fold(name) not in named:
             parts = match.groupdict("")
