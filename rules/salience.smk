@@ -29,10 +29,14 @@ rule gather_salience:
     input:
         clips=lambda w: f"results/clips/{STUDY.salience[w.name].clips}/data/clips.parquet",
         summary=lambda w: expand(
-            rules.measure_salience.output.summary, name=w.name, shard=CLIP_SHARDS[STUDY.salience[w.name].clips]
+            rules.measure_salience.output.summary,
+            name=w.name,
+            shard=CLIP_SHARDS[STUDY.salience[w.name].clips],
         ),
         curves=lambda w: expand(
-            rules.measure_salience.output.curves, name=w.name, shard=CLIP_SHARDS[STUDY.salience[w.name].clips]
+            rules.measure_salience.output.curves,
+            name=w.name,
+            shard=CLIP_SHARDS[STUDY.salience[w.name].clips],
         ),
     output:
         **table_files("results/salience/{name}", "summary", "curves"),

@@ -1,26 +1,25 @@
 """Carry a sound on past its ends. Zeros would add an onset there, and a mirror image a click."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.signal import lfilter, lfiltic
 
 _FITTED_SECONDS = 0.25
 _ORDER = 32
+_NOISE_FLOOR = 1e-6
 
 
 def _whitening_filter(samples: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Burg's linear predictor, which is always stable. librosa's would cost seconds of compiling."""
-    coefficients = np.ones(1)
-    forward = backward = samples
-    # Keeps the filter well conditioned on pure tones, and defined on silence.
-    floor = 1e-9 * (samples @ samples) + 1e-300
-    for _ in range(min(_ORDER, len(samples) // 4)):
-        forward, backward = forward[1:], backward[:-1]
-        reflection = -2 * (forward @ backward) / (forward @ forward + backward @ backward + floor)
-        forward, backward = forward + reflection * backward, backward + reflection * forward
-        coefficients = np.append(coefficients, 0)
-        coefficients += reflection * coefficients[::-1]
-    return coefficients
+    """The least-squares linear predictor, forwards and backwards. Unlike Burg's, it is exact for tones."""
+    windows = sliding_window_view(samples, min(_ORDER, len(samples) // 4) + 1).copy()
+    products = windows.T @ windows
+    products = products + products[::-1, ::-1]
+    # A faint floor of white noise; without it, sound with empty upper bands gives a filter that overshoots.
+    products += _NOISE_FLOOR * products[0, 0] * np.eye(len(products))
+    poles = np.roots([1, *np.linalg.lstsq(products[1:, 1:], -products[1:, 0])[0]])
+    # A pole outside the unit circle would grow without end, so it is mirrored inside.
+    return np.atleast_1d(np.poly(poles / np.maximum(np.abs(poles), 1) ** 2)).real
 
 
 def continuation(samples: NDArray[np.float32], *, sample_rate: int, length: int) -> NDArray[np.float32]:

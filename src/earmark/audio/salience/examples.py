@@ -1,4 +1,4 @@
-"""Whole maps and playable copies of the few clips that are drawn. Keeping every clip's would cost too much."""
+"""Whole maps and playable copies of the few clips that are drawn. Every clip's would fill the disk."""
 
 from pathlib import Path
 

@@ -15,6 +15,7 @@ Pyramid = dict[int, Image]
 
 CENTRES = (2, 3, 4)
 SURROUND_STEPS = (3, 4)
+MARGIN = 32
 
 _CELLS = np.arange(-4, 5)
 _ENVELOPE = np.exp(-0.5 * (_CELLS / 2.5) ** 2)
@@ -39,7 +40,9 @@ _DIAGONAL_GAIN = float(np.maximum(np.outer(EVEN, EVEN) + np.outer(ODD, ODD), 0).
 
 
 def _pyramid(image: Image) -> Pyramid:
-    """Scales 2 to 8; no map reads scale 1."""
+    """Scales 2 to 8; no map reads scale 1. They have `MARGIN` frames more at each end."""
+    # Filters mirror at the ends, which doubles chance fluctuations there. An even margin keeps that outside.
+    image = np.pad(image, [(MARGIN, MARGIN), (0, 0)], "mean", stat_length=MARGIN)
     return {scale: (image := halve(image)) for scale in range(2, 9)}
 
 

@@ -44,7 +44,7 @@ def along_frequency(image: Image, taps: Taps, *, step: int = 1) -> Image:
 
 
 def along_time(image: Image, taps: Taps, *, step: int = 1) -> Image:
-    """Correlate with centred `taps`, keeping one frame in `step`. One small banded matrix serves any length."""
+    """Correlate with centred `taps`, keeping one frame in `step`. One small matrix serves any length."""
     band = _band(taps, _OUTPUTS_PER_BLOCK, step)
     outputs = -(-len(image) // step)
     blocks = -(-outputs // _OUTPUTS_PER_BLOCK)

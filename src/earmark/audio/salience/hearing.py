@@ -8,6 +8,7 @@ from earmark.audio.decode import Samples, resample
 from earmark.audio.salience.edges import continuation
 from earmark.audio.salience.spectrum import (
     FRAME_SECONDS,
+    HOP,
     LEAD,
     RATE,
     TAIL,
@@ -21,20 +22,24 @@ LEVEL_FRAMES = 13
 # About 50 dB under the sound's RMS. What leaks in from outside the channels' range is not turned up.
 LOWEST_LEVEL = 0.05
 
+_RUN_UP = 4 * HOP
+
 
 def extended(samples: Samples, *, sample_rate: int, silent_frames: int = 0) -> Samples:
     """The sound at 16 kHz and unit RMS, with `LEAD` and `TAIL` frames more: silent, or else predicted."""
-    sound = samples - samples.mean(dtype=float).astype(np.float32)
-    sound /= sound.std() or 1
+    # The resampler takes what lies beyond the ends for zeros, so it is given a smooth run-up.
+    sound = np.pad(samples, round(_RUN_UP * sample_rate / RATE), "reflect", reflect_type="odd")
+    sound -= samples.mean(dtype=float).astype(np.float32)
+    sound /= samples.std() or 1
+    length = max(round(len(samples) * RATE / sample_rate), 1)
+    sound = resample(sound, sample_rate=sample_rate, target=RATE)[_RUN_UP : _RUN_UP + length]
     # A frame more than the filters need, since the last frame may be partial.
-    lead, tail = (round((silent_frames + more) * FRAME_SECONDS * sample_rate) for more in (LEAD, TAIL + 1))
+    lead, tail = (silent_frames + LEAD) * HOP, (silent_frames + TAIL + 1) * HOP
     if silent_frames:
         # An offset is no sound, but taking off the mean would turn a quiet start into a step.
-        sound = np.pad(sound, (lead, tail), constant_values=np.median(sound))
-    else:
-        before = continuation(sound[::-1], sample_rate=sample_rate, length=lead)[::-1]
-        sound = np.concatenate([before, sound, continuation(sound, sample_rate=sample_rate, length=tail)])
-    return resample(sound, sample_rate=sample_rate, target=RATE)
+        return np.pad(sound, (lead, tail), constant_values=np.median(sound))
+    before = continuation(sound[::-1], sample_rate=RATE, length=lead)[::-1]
+    return np.concatenate([before, sound, continuation(sound, sample_rate=RATE, length=tail)])
 
 
 def adapted(spectrum: Image) -> Image:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.signal import find_peaks
 
 from earmark.audio.salience.competition import cell_seconds, normalise, to_shared_range
-from earmark.audio.salience.features import CENTRES, centre_surround, feature_pyramids
+from earmark.audio.salience.features import CENTRES, MARGIN, centre_surround, feature_pyramids
 from earmark.audio.salience.filtering import enlarge, halve
 from earmark.audio.salience.hearing import hear
 from earmark.audio.salience.spectrum import CHANNELS, RATE, Image, channel_frequency
@@ -22,6 +22,7 @@ PEAK_PROMINENCE = 0.1
 _CELL_SIZE = 1 << (MAP_SCALE - 1)
 # One cell of the coarsest scale.
 _SILENT_CELLS = 32
+_MARGIN_CELLS = MARGIN // _CELL_SIZE
 
 
 def _count_peaks(profile: NDArray[np.floating]) -> int:
@@ -42,7 +43,7 @@ class Salience:
     def times(self) -> NDArray[np.float64]:
         """The middle of each of the maps' frames, in seconds."""
         starts = np.arange(len(self.maps["combined"])) * CELL_SECONDS
-        return (starts + np.minimum(starts + CELL_SECONDS, self.duration)) / 2
+        return np.asarray((starts + np.minimum(starts + CELL_SECONDS, self.duration)) / 2)
 
     @property
     def frequencies(self) -> NDArray[np.float64]:
@@ -85,7 +86,9 @@ def feature_maps(spectrum: Image, pitch: Image, *, settings: SalienceSettings) -
             by_centre.append(normalise(contrasts, scale=centre, settings=settings).mean(axis=1))
         fine, middle, coarse = by_centre
         together = (halve(fine) + middle + enlarge(coarse, factor=2, frames=len(middle))) / len(CENTRES)
-        maps[feature] = normalise(together[:, None], scale=MAP_SCALE, settings=settings)[:, 0]
+        maps[feature] = normalise(together[:, None], scale=MAP_SCALE, settings=settings)[
+            _MARGIN_CELLS:-_MARGIN_CELLS, 0
+        ]
     return maps | {"combined": np.mean(list(maps.values()), axis=0)}
 
 

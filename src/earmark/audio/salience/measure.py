@@ -19,7 +19,7 @@ def _stacked(arrays: dict[str, np.ndarray], columns: list[str]) -> pd.DataFrame:
     values = np.concatenate([np.empty((0, len(columns))), *arrays.values()]).round(6)
     ids = pd.Series(list(arrays), dtype="str").repeat([len(rows) for rows in arrays.values()])
     table = pd.DataFrame(values, columns=columns)
-    table.insert(0, "clip", ids.array)
+    table.insert(0, "clip", ids.reset_index(drop=True))
     return table
 
 
@@ -40,6 +40,6 @@ def salience_tables(clips: pd.DataFrame, *, settings: SalienceSettings) -> tuple
         measure_clips(clips, measure, kind="salience", module=__name__, settings=settings.model_dump())
     )
     summary = _stacked({clip: arrays["summary"] for clip, arrays in found.items()}, STATISTICS)
-    summary.insert(1, "feature", pd.array(FEATURES * len(found), dtype="str"))
+    summary.insert(1, "feature", pd.Series(FEATURES * len(found), dtype="str"))
     curves = {clip: np.column_stack([arrays["times"], arrays["curves"]]) for clip, arrays in found.items()}
     return summary.astype({"time_peaks": int, "frequency_peaks": int}), _stacked(curves, ["time", *FEATURES])

@@ -43,14 +43,24 @@ def _show(axes: Axes, image: NDArray[Any], maps: Mapping[str, Any], **colours: A
 
 def clip_figure(maps: Mapping[str, Any], *, title: str, highest_peak: float, style: FigureStyle) -> Figure:
     """Spectrum, combined map and time curve on the left; the five features on the right."""
-    figure = Figure(figsize=(style.width, 0.66 * style.width), layout="constrained")
-    figure.suptitle(title, fontsize="medium")
-    left, right = figure.add_gridspec(1, 2, width_ratios=[3, 2])
-    spectrum, combined, curve = left.subgridspec(3, 1).subplots(sharex=True)
-    features = right.subgridspec(len(FEATURES), 1).subplots(sharex=True)
+    width, height = style.width, max(0.66 * style.width, 36 * style.font_size / 72)
+    # Margins in units of the font's size: a layout engine would double the cost of each picture.
+    across, up = style.font_size / 72 / width, style.font_size / 72 / height
+    figure = Figure(figsize=(width, height))
+    figure.suptitle(title, fontsize="medium", y=1 - 0.6 * up)
+    ends: dict[str, Any] = {"bottom": 4 * up, "top": 1 - 5 * up}
+    spectrum, combined, curve = figure.subplots(
+        3, sharex=True, gridspec_kw=ends | {"left": 5.5 * across, "right": 0.55, "hspace": 0.3}
+    )
+    features = figure.subplots(
+        len(FEATURES),
+        sharex=True,
+        gridspec_kw=ends | {"left": 0.55 + 4.5 * across, "right": 1 - 7.5 * across, "hspace": 0.45},
+    )
+    scale = figure.add_axes((1 - 6.5 * across, ends["bottom"], across, ends["top"] - ends["bottom"]))
     strongest = max(maps[feature].max() for feature in FEATURES)
     shades = {
-        "cmap": "Greys" if style.palette == "grey" else "magma_r",
+        "cmap": "Greys" if style.palette == "grey" else "Reds",
         "norm": PowerNorm(0.5, vmin=0, vmax=strongest or 1),
     }
     _show(spectrum, maps["spectrum"], maps, cmap="Greys", vmin=0)
@@ -62,7 +72,7 @@ def clip_figure(maps: Mapping[str, Any], *, title: str, highest_peak: float, sty
     for axes, feature in zip(features, FEATURES, strict=True):
         _show(axes, maps[feature], maps, **shades)
         axes.set_title(feature.replace("_", " ").capitalize(), loc="left", pad=3)
-    figure.colorbar(image, ax=features, label="Salience", aspect=45)
+    figure.colorbar(image, cax=scale, label="Salience")
     heights = maps["combined"].sum(axis=1)
     curve.plot(
         maps["times"],

@@ -62,7 +62,7 @@ def _findings(
     shortest, longest = clips.loc[clips["status"] == "ok", "duration"].agg(["min", "max"])
     if by == "total" and longest > 1.5 * shortest:
         findings.append(
-            f"Clips last from {shortest:.3g} to {longest:.3g} s, and a longer one has more time to add to its "
+            f"Clips last from {shortest:.3g} to {longest:.3g} s, and a longer one has more time to raise its "
             "total. Set rank_by to peak or mean to leave length out."
         )
     findings.append(
@@ -81,7 +81,7 @@ def _methods(settings: SalienceSettings) -> list[str]:
         settings.edges
     ]
     return [
-        f"Salience maps followed Kalinli and Narayanan (2007). Each clip was {beyond} and resampled to 16 kHz. "
+        f"Salience maps followed Kalinli and Narayanan (2007). Each clip was {beyond} and analysed at 16 kHz. "
         "An auditory spectrum (128 constant-Q channels from 180 to 7,040 Hz, hair-cell compression, lateral "
         "inhibition, 20 ms frames every 10 ms) was scaled to its loudest 130 ms and adapted. Intensity, "
         "frequency contrast, temporal contrast, two orientations and pitch, on eight dyadic scales, gave 36 "
