@@ -9,7 +9,11 @@ ratings:
     groups:
       human: {file: resources/timbre/human_means.csv}
       chatgpt: {file: resources/timbre/chatgpt_means.csv}
-      # Means hold no single raters, so a synthetic panel shows consistency, intervals and subgroups.
+  # Means hold no single raters, so a synthetic panel shows consistency, intervals and subgroups.
+  panel:
+    questionnaire: timbre
+    groups:
+      human: {file: resources/timbre/human_means.csv}
       panel:
         file: resources/timbre/synthetic_panel.csv
         columns: {subgroup: half}
