@@ -81,7 +81,7 @@ def _methods(settings: SalienceSettings) -> list[str]:
         settings.edges
     ]
     return [
-        f"Salience maps followed Kalinli and Narayanan (2007). Each clip was {beyond} and analysed at 16 kHz. "
+        f"Salience maps followed Kalinli and Narayanan (2007). Each clip was {beyond} and taken at 16 kHz. "
         "An auditory spectrum (128 constant-Q channels from 180 to 7,040 Hz, hair-cell compression, lateral "
         "inhibition, 20 ms frames every 10 ms) was scaled to its loudest 130 ms and adapted. Intensity, "
         "frequency contrast, temporal contrast, two orientations and pitch, on eight dyadic scales, gave 36 "
