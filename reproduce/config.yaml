@@ -32,3 +32,7 @@ range:
 salience:
   generated: {clips: generated}
   esc10: {clips: esc10}
+
+memorability:
+  nam400: {scores: data/nam400/scores.csv}
+  esc10: {clips: esc10, labels: data/esc10/crowd_labels.csv, published: data/nam400/scores.csv}

@@ -1,0 +1,250 @@
+from earmark.plan import memorability as memorability_plan
+
+with mistakes_end_the_run():
+    SOUND_SOURCES = {name: memorability_plan.find_sources(STUDY, name) for name in STUDY.memorability}
+
+SECTIONS["memorability"] += expand("results/memorability/{name}/data/section.json", name=STUDY.memorability)
+
+
+rule score_sounds:
+    """Match the sounds across tables, clips and tags, and score the game."""
+    input:
+        unpack(
+            lambda w: SOUND_SOURCES[w.name].tables
+            | SOUND_SOURCES[w.name].catalogue
+            | SOUND_SOURCES[w.name].tags
+        ),
+    output:
+        **table_files("results/memorability/{name}", *memorability_plan.GATHERED),
+        sounds="results/memorability/{name}/data/sounds.parquet",
+        words="results/memorability/{name}/data/words.parquet",
+        rating_means="results/memorability/{name}/data/rating_means.parquet",
+        summary="results/memorability/{name}/data/scoring.json",
+    log:
+        "results/logs/score_sounds/{name}.log",
+    conda:
+        "../envs/tables.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(20),
+    params:
+        job=lambda w: job(
+            "score_sounds.py",
+            game=STUDY.memorability[w.name].game,
+            synthetic=STUDY.memorability[w.name].synthetic,
+            stamps={kind: SOUND_SOURCES[w.name].stamps[kind] for kind in SOUND_SOURCES[w.name].tables},
+            seed=STUDY.seed,
+        ),
+    script:
+        "../scripts/score_sounds.py"
+
+
+rule fetch_published_scores:
+    """Download the NAM400 scores by checksum. Local, as compute nodes often have no network."""
+    output:
+        memorability_plan.PUBLISHED,
+    log:
+        "results/logs/fetch_published_scores/nam400.log",
+    localrule: True
+    conda:
+        "../envs/memorability.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(500),
+        runtime=growing(20),
+    params:
+        job=lambda w: job("fetch_published_scores.py"),
+    script:
+        "../scripts/fetch_published_scores.py"
+
+
+rule embed_texts:
+    """Turn labels, tags and descriptions into vectors. Local, as it fetches the encoder if there is text."""
+    input:
+        unpack(lambda w: SOUND_SOURCES[w.name].published | SOUND_SOURCES[w.name].word_vectors),
+        words=rules.score_sounds.output.words,
+    output:
+        "results/memorability/{name}/data/vectors.parquet",
+    log:
+        "results/logs/embed_texts/{name}.log",
+    localrule: True
+    conda:
+        "../envs/memorability.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(20),
+    params:
+        job=lambda w: job(
+            "embed_texts.py",
+            settings=STUDY.memorability[w.name].embeddings,
+            stamps=[SOUND_SOURCES[w.name].stamps[key] for key in ("published", "word_vectors")],
+        ),
+    script:
+        "../scripts/embed_texts.py"
+
+
+rule measure_sounds:
+    """Measure the salience, pitch, timbre and loudness of one shard's clips."""
+    input:
+        clips=lambda w: f"results/clips/{STUDY.memorability[w.name].clips}/shards/{w.shard}.parquet",
+        weights=lambda w: SOUND_SOURCES[w.name].weights,
+    output:
+        "results/memorability/{name}/shards/{shard}.parquet",
+    log:
+        "results/logs/measure_sounds/{name}.{shard}.log",
+    conda:
+        "../envs/audio.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1800),
+        runtime=growing(60),
+    params:
+        job=lambda w: job(
+            "measure_sounds.py",
+            settings=SOUND_SOURCES[w.name].audio,
+            weights=SOUND_SOURCES[w.name].stamps["weights"],
+        ),
+    script:
+        "../scripts/measure_sounds.py"
+
+
+rule model_memorability:
+    """Rank the features, validate and save the models, and rank the sounds that have no score."""
+    input:
+        unpack(lambda w: SOUND_SOURCES[w.name].published | SOUND_SOURCES[w.name].saved),
+        scores=rules.score_sounds.output.scores_data,
+        sounds=rules.score_sounds.output.sounds,
+        words=rules.score_sounds.output.words,
+        rating_means=rules.score_sounds.output.rating_means,
+        scoring=rules.score_sounds.output.summary,
+        vectors=rules.embed_texts.output[0],
+        measured=lambda w: expand(
+            rules.measure_sounds.output, name=w.name, shard=SOUND_SOURCES[w.name].shards
+        ),
+    output:
+        **table_files("results/memorability/{name}", *memorability_plan.ANALYSED),
+        model=memorability_plan.MODEL,
+        summary="results/memorability/{name}/data/modelling.json",
+    log:
+        "results/logs/model_memorability/{name}.log",
+    conda:
+        "../envs/memorability.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(30),
+    params:
+        job=lambda w: job(
+            "model_memorability.py",
+            validation=STUDY.memorability[w.name].validation,
+            audio=SOUND_SOURCES[w.name].audio,
+            stamps=[SOUND_SOURCES[w.name].stamps[key] for key in ("published", "model")],
+            seed=STUDY.seed,
+        ),
+    script:
+        "../scripts/model_memorability.py"
+
+
+rule edit_sounds:
+    """Search for edits that are predicted to raise or lower a sound's score."""
+    input:
+        sounds=rules.score_sounds.output.sounds,
+        model=lambda w: SOUND_SOURCES[w.name].saved.get("saved", memorability_plan.MODEL.format(name=w.name)),
+        measured=lambda w: expand(
+            rules.measure_sounds.output, name=w.name, shard=SOUND_SOURCES[w.name].shards
+        ),
+        weights=lambda w: SOUND_SOURCES[w.name].weights,
+    output:
+        **table_files("results/memorability/{name}", "edits"),
+        audio=directory("results/memorability/{name}/edits"),
+        media=directory("results/memorability/{name}/data/edits_media"),
+        summary="results/memorability/{name}/data/editing.json",
+    log:
+        "results/logs/edit_sounds/{name}.log",
+    conda:
+        "../envs/memorability.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1800),
+        runtime=growing(60),
+    params:
+        job=lambda w: job(
+            "edit_sounds.py",
+            edits=STUDY.memorability[w.name].edits,
+            settings=SOUND_SOURCES[w.name].audio,
+            stamp=SOUND_SOURCES[w.name].stamps["model"],
+        ),
+    script:
+        "../scripts/edit_sounds.py"
+
+
+rule map_extremes:
+    """Keep whole salience maps of the sounds at the top and the bottom."""
+    input:
+        sounds=rules.score_sounds.output.sounds,
+        scores=rules.score_sounds.output.scores_data,
+        ranking=rules.model_memorability.output.ranking_data,
+    output:
+        directory("results/memorability/{name}/data/maps"),
+    log:
+        "results/logs/map_extremes/{name}.log",
+    conda:
+        "../envs/audio.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(20),
+    params:
+        job=lambda w: job("map_extremes.py", settings=STUDY.memorability[w.name].salience),
+    script:
+        "../scripts/map_extremes.py"
+
+
+rule draw_memorability:
+    """Draw the figures, build the page on which the sounds can be heard, and word the findings."""
+    input:
+        tables=[
+            f"results/memorability/{{name}}/data/{table}.parquet"
+            for table in ("sounds", "words", *memorability_plan.GATHERED, *memorability_plan.ANALYSED)
+        ],
+        summaries=[rules.score_sounds.output.summary, rules.model_memorability.output.summary],
+        edits=lambda w: (
+            expand(
+                [
+                    rules.edit_sounds.output.edits_data,
+                    rules.edit_sounds.output.summary,
+                    rules.edit_sounds.output.media,
+                ],
+                name=w.name,
+            )
+            if SOUND_SOURCES[w.name].shards
+            else []
+        ),
+        maps=lambda w: expand(rules.map_extremes.output, name=w.name) if SOUND_SOURCES[w.name].shards else [],
+        media=lambda w: expand(
+            rules.clip_media.output,
+            name=STUDY.memorability[w.name].clips,
+            shard=SOUND_SOURCES[w.name].shards,
+        ),
+    output:
+        figures=directory("results/memorability/{name}/figures"),
+        page=directory("results/memorability/{name}/sounds"),
+        section="results/memorability/{name}/data/section.json",
+    log:
+        "results/logs/draw_memorability/{name}.log",
+    conda:
+        "../envs/figures.yaml"
+    threads: 1
+    resources:
+        mem_mb=growing(1500),
+        runtime=growing(20),
+    params:
+        job=lambda w: job(
+            "draw_memorability.py",
+            style=STUDY.figures,
+            settings=STUDY.memorability[w.name].model_dump(exclude_none=True),
+        ),
+    script:
+        "../scripts/draw_memorability.py"

@@ -10,6 +10,7 @@ from earmark.cli import (
     check_clips,
     check_experiments,
     check_generate,
+    check_memorability,
     check_range,
     check_ratings,
     check_replies,
@@ -28,6 +29,7 @@ CHECKS: list[Check] = [
     check_clips.check,
     check_range.check,
     check_experiments.check,
+    check_memorability.check,
 ]
 
 

@@ -85,7 +85,13 @@ def _page_data(
     }
 
 
-def _gather_media(sources: Iterable[Path], folder: Path) -> None:
+def write_data(data: Mapping[str, Any], folder: Path) -> None:
+    # A script, because a page opened from a folder may not fetch files.
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    (folder / "data.js").write_text(f"const DATA = {text};\n", encoding="ascii")
+
+
+def gather_media(sources: Iterable[Path], folder: Path) -> None:
     folder.mkdir()
     found = {
         path.name[:KEY_LENGTH] + path.suffix: path for source in sources for path in source.glob("[!.]*")
@@ -118,11 +124,9 @@ def write_explorer(
     silent = clips.loc[clips["status"] == "silent", "model"].value_counts()
     data |= {"name": name, "silent": list(silent.items()), "frequencyTicks": list(frequency_ticks.items())}
     shutil.copytree(ASSETS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    # A script, because a page opened from a folder may not fetch files.
-    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
-    (folder / "data.js").write_text(f"const DATA = {text};\n", encoding="ascii")
+    write_data(data, folder)
     (folder / "plotly.min.js").write_bytes((files("plotly") / "package_data" / "plotly.min.js").read_bytes())
-    _gather_media(media, folder / "media")
+    gather_media(media, folder / "media")
     page = Page(
         folder=str(folder),
         title="Open the explorer",

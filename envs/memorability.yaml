@@ -1,0 +1,22 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy>=2.0
+  - pandas>=3.0
+  - pyarrow>=17
+  - pydantic>=2.9
+  - av>=14
+  - charset-normalizer>=3.4
+  - pillow>=10
+  - pip
+  - platformdirs>=4.0
+  - pooch>=1.8
+  - pyloudnorm>=0.1.1
+  - pysoundfile>=0.13
+  - python-calamine>=0.4
+  - pytorch>=2.9,<3
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - soxr-python>=0.5
+  - transformers>=5

@@ -1,0 +1,62 @@
+"""What `earmark check` says about the memorability analyses."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from earmark.config.study import Study
+from earmark.errors import UserError
+from earmark.plan.clips import list_clips
+from earmark.plan.memorability import PUBLISHED, Sources, find_sources
+
+
+def _found(study: Study, name: str, sources: Sources) -> Iterator[str | UserError]:
+    import pandas as pd
+
+    from earmark.memorability.gathering import READERS, gather
+    from earmark.memorability.model import load_model
+
+    analysis, key = study.memorability[name], f"memorability.{name}"
+    files = {kind: Path(path) for kind, path in sources.tables.items() if sources.stamps[kind]}
+    unread = False
+    for kind, path in files.items():
+        try:
+            READERS[kind](path)
+        except UserError as mistake:
+            unread = True
+            yield mistake
+    if isinstance(analysis.published, str):
+        READERS["scores"](Path(analysis.published))
+    if sources.stamps["model"]:
+        load_model(Path(str(analysis.model)))
+    if unread:
+        return
+
+    catalogue = None
+    if analysis.clips:
+        listed = list_clips(study.clips[analysis.clips], analysis.clips)
+        catalogue = pd.DataFrame([{**clip["others"], "clip": clip["clip"]} for clip in listed])
+    tables = gather(files, clips=catalogue, game=analysis.game).tables
+    sounds, words = tables["sounds"], tables["words"]
+    counts = {
+        "a score": len(tables["scores"]),
+        "audio": sounds["clip"].count(),
+        "a description": sounds["description"].count(),
+        "a category": sounds["category"].count(),
+        "labels": words.loc[words["source"] == "labels", "sound"].nunique(),
+        "ratings": tables["rating_means"]["sound"].nunique(),
+    }
+    have = ", ".join(f"{count:,} with {what}" for what, count in counts.items() if count)
+    yield f"{key}: {len(sounds):,} sounds" + (f"; {have}." if have else ".")
+    for kind in sources.tables:
+        if kind not in files:
+            yield f"{key}: {kind} will come from the experiment '{getattr(analysis, kind)}'."
+    if sources.published.get("published") == PUBLISHED:
+        yield f"{key}: the published scores will be downloaded, for a text model."
+
+
+def check(study: Study) -> Iterator[str | UserError]:
+    for name in study.memorability:
+        try:
+            yield from _found(study, name, find_sources(study, name))
+        except UserError as mistake:
+            yield mistake

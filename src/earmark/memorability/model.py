@@ -1,0 +1,128 @@
+"""A fitted model of memorability, saved as JSON."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ValidationError, model_validator
+from scipy.spatial.distance import cdist
+
+from earmark.errors import UserError
+from earmark.memorability.features import LOW_LEVEL, Blocks, matrix
+from earmark.memorability.ridge import Floats, Scaling
+from earmark.memorability.scores import Z
+
+ROWS_AT_ONCE = 500
+
+
+def nearest_distance(points: Floats, others: Floats) -> Floats:
+    """From each point to the nearest of `others`."""
+    starts = range(0, max(len(points), 1), ROWS_AT_ONCE)
+    return np.concatenate([cdist(points[at : at + ROWS_AT_ONCE], others).min(axis=1) for at in starts])
+
+
+class Predictor(BaseModel):
+    """A linear model on one set of features, with what validation found out about it."""
+
+    columns: dict[str, list[str]]
+    scaling: tuple[list[float], list[float], list[float], list[float]]
+    weights: list[float]
+    intercept: float
+    penalty: float
+    points: list[list[float]]
+    """The training sounds, scaled."""
+    reach: float
+    """95% of the training sounds have an unrelated one within this distance."""
+    margin: float
+    """95% of the out-of-sample errors are within this."""
+    error: float
+    """Their root mean square."""
+    spearman: float | None
+    skill: bool
+
+    @model_validator(mode="after")
+    def _shapes_agree(self) -> Self:
+        widths = set(map(len, [*self.scaling, self.weights, *self.points]))
+        if not self.points or widths != {sum(map(len, self.columns.values()))}:
+            raise ValueError("its arrays differ in length")
+        return self
+
+    def _scaling(self) -> Scaling:
+        return Scaling(*map(np.array, self.scaling))
+
+    def predict(self, blocks: Blocks, sounds: Iterable[str]) -> pd.DataFrame:
+        """sound, predicted, low, high (a 95% interval for a measured score), unlike_training and lacks.
+
+        A sound with none of the model's features has no prediction.
+        """
+        names = list(sounds)
+        data, scaling = matrix(blocks, self.columns, names), self._scaling()
+        known = np.isfinite(data).any(axis=1)
+        predicted = np.where(known, scaling.within_range(data) @ self.weights + self.intercept, np.nan).clip(
+            0, 1
+        )
+        absent = {b: np.isnan(matrix(blocks, {b: c}, names)).all(axis=1) for b, c in self.columns.items()}
+        unlike = nearest_distance(scaling.place(data), np.array(self.points)) > self.reach + 1e-3
+        return pd.DataFrame(
+            {
+                "sound": names,
+                "predicted": predicted,
+                "low": (predicted - self.margin).clip(0, 1),
+                "high": (predicted + self.margin).clip(0, 1),
+                "unlike_training": pd.Series(unlike, dtype="boolean").where(known),
+                "lacks": [
+                    ", ".join(b for b in absent if absent[b][row]) or None for row in range(len(names))
+                ],
+            }
+        )
+
+    def change(self, blocks: Blocks, *, before: Iterable[str], after: Iterable[str]) -> pd.DataFrame:
+        """change, change_low, change_high: the predicted difference of each pair, with a 95% interval.
+
+        The interval takes ridge regression as Bayesian: the weights' covariance is σ² (XᵀX + λI)⁻¹.
+        """
+        old, new = (self._scaling().within_range(matrix(blocks, self.columns, s)) for s in (before, after))
+        points, step = np.array(self.points), new - old
+        precision = points.T @ points + self.penalty * np.eye(points.shape[1])
+        margin = Z * self.error * np.sqrt((step * np.linalg.solve(precision, step.T).T).sum(axis=1))
+        change = step @ self.weights
+        return pd.DataFrame({"change": change, "change_low": change - margin, "change_high": change + margin})
+
+
+class SavedModel(BaseModel):
+    format: Literal[1] = 1
+    source: str
+    """Whose scores it learnt, in words."""
+    synthetic: bool
+    """It learnt from made-up data, and so may score only made-up sounds."""
+    basis: dict[str, Any] = {}
+    """What `audio` and `text` features were measured with."""
+    predictors: dict[str, Predictor] = {}
+
+    def check_basis(self, predictor: Predictor, basis: dict[str, Any]) -> None:
+        """Refuse features that were measured in another way than the model's own."""
+        needs = {
+            "audio": (LOW_LEVEL, "'pitch' and 'salience'"),
+            "text": (("text", "ambiguity"), "'embeddings'"),
+        }
+        for kind, (blocks, keys) in needs.items():
+            if set(blocks) & set(predictor.columns) and self.basis.get(kind) != basis.get(kind):
+                raise UserError(
+                    f"The model of {self.source} measured its {kind} features with other settings "
+                    f"({self.basis.get(kind)}). Give this analysis the same {keys}."
+                )
+
+    def save(self, path: Path) -> None:
+        path.write_text(self.model_dump_json(), encoding="utf-8")
+
+
+def load_model(path: Path) -> SavedModel:
+    """Read a `model.json`. It holds only numbers and names, so nothing in it is run."""
+    try:
+        return SavedModel.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        raise UserError(
+            f"{path} is not a whole model of this Earmark. Name the model.json of a memorability analysis."
+        ) from None

@@ -1,0 +1,84 @@
+"""Ridge regression that learns its scaling and its penalty from the training sounds alone."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import eigh
+
+from earmark.memorability.features import ONE_UNIT
+
+Floats = NDArray[np.float64]
+
+PENALTIES = np.logspace(-2, 3, 11)
+
+
+class Scaling(NamedTuple):
+    """Centres each column, and gives each block a total variance of 1, so none wins by its width."""
+
+    centre: Floats
+    gain: Floats
+    low: Floats
+    high: Floats
+
+    def place(self, data: Floats) -> Floats:
+        """What is unknown is put at the training mean."""
+        return np.nan_to_num((data - self.centre) * self.gain)
+
+    def within_range(self, data: Floats) -> Floats:
+        """As `place`, but held to what training saw: a straight line means little beyond that."""
+        return np.clip(self.place(data), self.low, self.high)
+
+
+def fit_scaling(data: Floats, columns: Mapping[str, list[str]]) -> Scaling:
+    centre = np.nansum(data, axis=0) / np.maximum(np.isfinite(data).sum(axis=0), 1)
+    centred = np.nan_to_num(data - centre)
+    deviations = np.split(centred.std(axis=0), np.cumsum([len(names) for names in columns.values()])[:-1])
+    gains = []
+    for block, deviation in zip(columns, deviations, strict=True):
+        varies = deviation > 1e-9
+        gain = varies / (1 if block in ONE_UNIT else np.where(varies, deviation, 1))
+        gains.append(gain / (np.linalg.norm(gain * deviation) or 1))
+    gain = np.concatenate(gains)
+    return Scaling(centre, gain, centred.min(axis=0) * gain, centred.max(axis=0) * gain)
+
+
+class Fit(NamedTuple):
+    weights: Floats
+    """Features × targets."""
+    intercept: Floats
+    penalty: Floats
+    left_out: Floats
+    """Sounds × targets: each prediction with the sound's whole family left out."""
+
+
+def fit_ridge(points: Floats, targets: Floats, *, families: NDArray[np.int_]) -> Fit:
+    """Fit centred sounds × features to sounds × targets, each target with its own penalty.
+
+    The penalty is the one of least error when each family is left out in turn. With hat matrix H and
+    residuals e, a family f's errors are (I − H_ff)⁻¹ e_f, so one decomposition serves every family, penalty
+    and target. scikit-learn's RidgeCV does this for single sounds only, which lets relatives leak.
+    """
+    count, width = points.shape
+    wide = count <= width
+    values, vectors = eigh(points @ points.T if wide else points.T @ points, driver="evd")
+    values, vectors = values[values > 1e-9], vectors[:, values > 1e-9]
+    basis = vectors if wide else points @ vectors / np.sqrt(values)
+    intercept = targets.mean(axis=0)
+    projected = basis.T @ (targets - intercept)
+    shrinkage = values / (values + PENALTIES[:, None])
+    errors = targets - intercept - basis @ (shrinkage[:, :, None] * projected)
+
+    order = np.argsort(families, kind="stable")
+    sizes = np.bincount(families)[families[order]]
+    for size in np.unique(sizes):
+        members = order[sizes == size].reshape(-1, size)
+        rows = basis[members]
+        for error, shrink in zip(errors, shrinkage, strict=True):
+            hat = (rows * shrink) @ rows.transpose(0, 2, 1) + 1 / count
+            error[members] = np.linalg.inv(np.eye(size) - hat) @ error[members]
+
+    best = np.square(errors).sum(axis=1).argmin(axis=0)
+    weights = points.T @ (basis @ (projected / (values[:, None] + PENALTIES[best])))
+    return Fit(weights, intercept, PENALTIES[best], targets - errors[best, :, np.arange(len(best))].T)

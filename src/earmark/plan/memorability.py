@@ -1,0 +1,132 @@
+"""Where a memorability analysis gets each thing that it reads."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from earmark.config.descriptors import DescriptorSettings
+from earmark.config.study import Study
+from earmark.errors import UserError, suggest
+from earmark.files import stamp
+from earmark.plan.clips import list_clips, shards
+from earmark.plan.pitch import weights_input
+
+GATHERED = ("scores", "players", "reliability")
+ANALYSED = ("models", "classes", "misses", "errors", "features", "information", "ambiguity", "ranking")
+PUBLISHED = "results/weights/nam400-scores.csv"
+MODEL = "results/memorability/{name}/model.json"
+
+# The kinds of experiment that can stand in for each file.
+_TASKS = {
+    "scores": (),
+    "trials": ("memory",),
+    "descriptions": (),
+    "labels": ("describe",),
+    "ratings": ("describe", "rate"),
+}
+
+Files = dict[str, str | list[str]]
+
+
+class Sources(NamedTuple):
+    """Rule inputs, each empty where the analysis has no such thing."""
+
+    tables: dict[str, str]
+    catalogue: Files
+    tags: Files
+    published: Files
+    saved: Files
+    word_vectors: Files
+    weights: str
+    shards: list[int]
+    stamps: dict[str, list[int] | None]
+    """Of the user's own files, by config key."""
+    audio: DescriptorSettings
+
+
+def _file(key: str, path: str, others: str = "") -> str:
+    if not Path(path).is_file():
+        raise UserError(f"{key}: there is no file {Path(path).absolute()}. {others or 'Check the path.'}")
+    return path
+
+
+def _table(study: Study, key: str, kind: str, source: str) -> str:
+    fitting = [name for name, test in study.experiments.items() if test.task in _TASKS[kind]]
+    if source in fitting:
+        return f"results/experiments/{source}/data/{kind}.parquet"
+    if source in study.experiments and not Path(source).is_file():
+        task = study.experiments[source].task
+        remedy = "Name it under 'trials'." if task == "memory" else "Name another, or a file."
+        raise UserError(
+            f"{key}: the experiment '{source}' is a '{task}' task, which gives no {kind}. {remedy}"
+        )
+    return _file(key, source, f"Nor is it an experiment. {suggest(source, fitting)}" if fitting else "")
+
+
+def _tagging(study: Study, name: str) -> str | None:
+    analysis = study.memorability[name]
+    same = [key for key, tagging in study.tagging.items() if tagging.clips == analysis.clips]
+    if analysis.tags is not None and analysis.tags not in same:
+        raise UserError(
+            f"memorability.{name}.tags: no tagging analysis '{analysis.tags}' has the same clips. "
+            + suggest(analysis.tags, same)
+        )
+    return analysis.tags or next((key for key in same if not study.tagging[key].train), None)
+
+
+def _saved_model(study: Study, name: str, source: str) -> str:
+    key = f"memorability.{name}.model"
+    trained = [other for other, a in study.memorability.items() if (a.scores or a.trials) and not a.model]
+    if source in trained:
+        return MODEL.format(name=source)
+    if source in study.memorability:
+        raise UserError(f"{key}: name an analysis that has scores or trials, and no 'model' of its own.")
+    return _file(key, source, f"Nor is it an analysis. {suggest(source, trained)}" if trained else "")
+
+
+def _wants_published(study: Study, name: str, tagging: str | None) -> bool:
+    analysis = study.memorability[name]
+    if analysis.published is not None:
+        return bool(analysis.published)
+    if analysis.scores or analysis.trials or analysis.model:
+        return False
+    clips = list_clips(study.clips[analysis.clips], analysis.clips) if analysis.clips else []
+    described = (
+        text
+        for clip in clips
+        for column, text in clip["others"].items()
+        if column.casefold() == "description"
+    )
+    return bool(analysis.descriptions or tagging or any(described))
+
+
+def find_sources(study: Study, name: str) -> Sources:
+    """Raises a `UserError` for a file, experiment or analysis that is not there."""
+    analysis, key = study.memorability[name], f"memorability.{name}"
+    named = {kind: source for kind in _TASKS if (source := getattr(analysis, kind))}
+    tables = {kind: _table(study, f"{key}.{kind}", kind, source) for kind, source in named.items()}
+    tagging = _tagging(study, name)
+    published = PUBLISHED if _wants_published(study, name, tagging) else None
+    if isinstance(analysis.published, str):
+        published = _file(f"{key}.published", analysis.published)
+    saved = analysis.model and _saved_model(study, name, analysis.model)
+    vectors = analysis.embeddings.word_vectors
+    if analysis.pitch.weights:
+        _file(f"{key}.pitch.weights", analysis.pitch.weights)
+    own = {kind: source for kind, source in named.items() if tables[kind] == source}
+    own |= {"published": analysis.published, "word_vectors": vectors, "weights": analysis.pitch.weights}
+    own |= {"model": saved == analysis.model and saved}
+    return Sources(
+        tables=tables,
+        catalogue={"catalogue": f"results/clips/{analysis.clips}/data/clips.parquet"}
+        if analysis.clips
+        else {},
+        tags={"tags": f"results/tagging/{tagging}/probabilities.parquet"} if tagging else {},
+        published={"published": published} if published else {},
+        saved={"saved": saved} if saved else {},
+        word_vectors={"word_vectors": _file(f"{key}.embeddings.word_vectors", vectors)} if vectors else {},
+        weights=weights_input(name, analysis.pitch),
+        shards=shards(study, analysis.clips) if analysis.clips else [],
+        stamps=dict.fromkeys([*_TASKS, *own])
+        | {kind: stamp(path) for kind, path in own.items() if isinstance(path, str)},
+        audio=DescriptorSettings(pitch=analysis.pitch, salience=analysis.salience),
+    )
