@@ -1,0 +1,17 @@
+"""Print the published figures beside Earmark's, as Markdown tables."""
+
+import sys
+from pathlib import Path
+
+import expressive_range
+import ratings
+
+STUDIES = {"Ratings": ratings, "Expressive range": expressive_range}
+
+if __name__ == "__main__":
+    for title, study in STUDIES.items():
+        rows = [("Figure", "Published or expected", "Earmark"), *study.rows(Path(sys.argv[1]))]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        print(f"\n## {title}\n")
+        for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
+            print("| " + " | ".join(map(str.ljust, row, widths)) + " |")
