@@ -7,6 +7,12 @@ ratings:
     groups:
       human: {file: resources/timbre/human_means.csv}
       chatgpt: {file: resources/timbre/chatgpt_means.csv}
+  local_panel:
+    questionnaire: timbre
+    groups:
+      human: {file: resources/timbre/human_means.csv}
+      chatgpt: {file: resources/timbre/chatgpt_means.csv}
+      smollm2: {model: HuggingFaceTB/SmolLM2-135M-Instruct, backend: transformers, raters: 50}
   voices:
     range: [0, 100]
     groups:

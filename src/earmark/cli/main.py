@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from earmark.cli.replies import export
 from earmark.errors import UserError
 
 STUDY_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -22,6 +23,9 @@ class Commands(click.Group):
 @click.version_option(package_name="earmark")
 def main() -> None:
     """Measure how people and machines hear."""
+
+
+main.add_command(export)
 
 
 @main.command()
@@ -56,8 +60,8 @@ def check(folder: Path) -> None:
 def run(folder: Path, snakemake_arguments: tuple[str, ...]) -> None:
     """Run a study, on all cores unless told otherwise.
 
-    All that follows FOLDER goes to Snakemake: options such as --dry-run or --cores 4, and the targets
-    ratings, clips, range, salience and report.
+    All that follows FOLDER goes to Snakemake: options such as --dry-run or --cores 4, and targets, which
+    are the config's sections (ratings, clips, range, ...) and report.
     """
     from earmark.cli.run import run_study
 
