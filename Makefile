@@ -36,6 +36,7 @@ bench: install
 	$(BIN)/python benchmarks/ratings.py
 	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/crepe.py $(DATA_OPTION)
+	$(BIN)/python benchmarks/tagging.py $(DATA_OPTION)
 	$(BIN)/python benchmarks/language_models.py
 	$(BIN)/python benchmarks/explorer.py
 	$(BIN)/python benchmarks/clips_to_plots.py $(DATA_OPTION)

@@ -42,3 +42,15 @@ salience:
 memorability:
   nam400: {scores: data/nam400/scores.csv}
   esc10: {clips: esc10, labels: data/esc10/crowd_labels.csv, published: data/nam400/scores.csv}
+
+# The paper's window for five-second clips: 512 frames.
+tagging:
+  esc10-image:
+    clips: esc10
+    model: &vit google/vit-base-patch16-224
+    train: {frames: 512}
+  esc10-random:
+    clips: esc10
+    model: *vit
+    train: {frames: 512, random_weights: true}
+    show: 0

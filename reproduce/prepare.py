@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote
 
+import pandas as pd
 import pooch
 
 from earmark.errors import UserError
@@ -21,11 +22,12 @@ SERVER = "https://raw.githubusercontent.com"
 ORIGINS = {
     "voices": "laufergall/Subjective_Speaker_Characteristics/cc147e1483daa83e867000be7b6e29f6b5075bae",
     "esc10": "karolpiczak/ESC-10/553c8f1743b9dba6b282e1323c3ca8fa76923448",
+    "crowd": "karolpiczak/ESC-10/553c8f1743b9dba6b282e1323c3ca8fa76923448",
     "generated": "haidog-yaqub/EzAudio-Page/23075791c74e88b0a58850474f26a52cb1a8f099",
     # The generated clips are named after the AudioCaps captions that were their prompts.
     "captions": "cdjkim/audiocaps/d004db3ea1b01cf4fd0347dd8d27db90cadc8809",
 }
-NEEDED = ["voices/ratings.csv", "esc10/manifest.csv", "generated/manifest.csv"]
+NEEDED = ["voices/ratings.csv", "esc10/manifest.csv", "esc10/crowd_labels.csv", "generated/manifest.csv"]
 
 
 def download(checksums: Path, *, origin: str, folder: Path) -> list[Path]:
@@ -48,10 +50,19 @@ def download(checksums: Path, *, origin: str, folder: Path) -> list[Path]:
         return list(progress(pool.map(fetch, lines), total=len(lines), label=f"download {checksums.stem}"))
 
 
-def _write_manifest(folder: Path, clips: Iterable[tuple[Path, str, str]]) -> None:
+def _write_manifest(folder: Path, clips: Iterable[tuple[Path, *tuple[str, ...]]], *others: str) -> None:
     with (folder / "manifest.csv").open("w", encoding="utf-8", newline="") as file:
-        rows = [(path.relative_to(folder).as_posix(), model, prompt) for path, model, prompt in clips]
-        csv.writer(file).writerows([("path", "model", "prompt"), *rows])
+        rows = [(path.relative_to(folder).as_posix(), *cells) for path, *cells in clips]
+        csv.writer(file).writerows([("path", "model", "prompt", *others), *rows])
+
+
+def _write_crowd_labels(workbook: Path, table: Path) -> None:
+    """The listeners' answers, without their whereabouts. Raters are numbered as they first appear."""
+    answers = pd.read_excel(workbook, "Raw data", engine="calamine")
+    columns = {"Recording": "sound", "Worker\nprediction": "label", "Ground\ntruth": "truth"}
+    labels = answers[list(columns)].rename(columns=columns)
+    labels.insert(0, "rater", pd.factorize(answers["Worker ID (anonymized)"])[0] + 1)
+    labels.to_csv(table, index=False)
 
 
 def download_all(data: Path, *, server: str = SERVER, checksums: Path = RESOURCES / "public") -> None:
@@ -61,8 +72,11 @@ def download_all(data: Path, *, server: str = SERVER, checksums: Path = RESOURCE
         for name, origin in ORIGINS.items()
     }
     shutil.copy2(files["voices"][0], data / "voices" / "ratings.csv")
-    recordings = [(path, "recording", path.parent.name.partition(" - ")[2]) for path in files["esc10"]]
-    _write_manifest(data / "esc10", recordings)
+    # As in "001 - Dog bark/1-100032-A.ogg", where the file's name starts with its fold.
+    classed = [(path, path.parent.name.partition(" - ")[2]) for path in files["esc10"]]
+    recordings = [(path, "recording", label, label, path.name.partition("-")[0]) for path, label in classed]
+    _write_manifest(data / "esc10", recordings, "label", "fold")
+    _write_crowd_labels(files["crowd"][0], data / "esc10" / "crowd_labels.csv")
     with files["captions"][0].open(encoding="utf-8", newline="") as file:
         captions = {row["audiocap_id"]: row["caption"] for row in csv.DictReader(file)}
     named = [(path, *path.stem.rsplit("_", maxsplit=1)) for path in files["generated"]]

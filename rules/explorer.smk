@@ -1,3 +1,5 @@
+from earmark.plan.tagging import explorer_tags
+
 SECTIONS["range"] += expand("results/range/{name}/data/explorer_section.json", name=STUDY.range)
 
 
@@ -28,6 +30,7 @@ rule explorer:
         points="results/range/{name}/data/points.parquet",
         axes="results/range/{name}/data/axes.parquet",
         centroids="results/range/{name}/data/centroids.parquet",
+        tags=lambda w: explorer_tags(STUDY, w.name),
         media=lambda w: expand(
             rules.clip_media.output,
             name=STUDY.range[w.name].clips,

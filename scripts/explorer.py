@@ -12,6 +12,7 @@ with step(snakemake.log[0]):
         Path(snakemake.output.page),
         name=snakemake.wildcards.name,
         **tables,
+        tags=pd.read_parquet(snakemake.input.tags[0]) if snakemake.input.tags else None,
         media=map(Path, snakemake.input.media),
         frequency_ticks=FREQUENCY_TICKS,
         baseline_prompt=snakemake.params.job["baseline_prompt"],

@@ -9,7 +9,17 @@ from support import ROOT, command
 from earmark.code_digest import PACKAGE, library_files
 
 MODULES = sorted(path for path in PACKAGE.rglob("*.py") if path.name != "__init__.py")
-ROOMS = ["audio", "ratings", "llm", "generation", "expressive_range", "experiment", "memorability", "report"]
+ROOMS = [
+    "audio",
+    "ratings",
+    "llm",
+    "generation",
+    "expressive_range",
+    "tags",
+    "experiment",
+    "memorability",
+    "report",
+]
 
 
 def imported_by(source):

@@ -162,6 +162,17 @@ def test_click_filter_and_hear_the_right_clip(visit, address):
     assert heard(page) == 1500
 
 
+def test_a_clip_shows_its_own_tags(visit, tables, tmp_path):
+    rows = [("<u>1500</u>", "<b>Cat</b>", 0.912), ("<u>1500</u>", "Purr", 0.3), ("<u>300</u>", "Dog", 0.5)]
+    page = visit(
+        build(tmp_path, tables | {"tags": pd.DataFrame(rows, columns=["clip", "label", "probability"])})
+    )
+    page.mouse.click(*position(page, 11, 11))
+    assert page.text_content("#about").endswith("\nTags: <b>Cat</b> 91% · Purr 30%")
+    page.mouse.click(*position(page, 10, 1))
+    assert "Tags" not in page.text_content("#about")
+
+
 def test_users_text_stays_text(visit, address):
     page = visit(f"{address}#arrows=model")
     page.get_by_label(OWN_ATTRIBUTE).check()

@@ -2,17 +2,28 @@
 
 import csv
 import hashlib
+import io
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pandas as pd
 import pytest
 from prepare import ORIGINS, RESOURCES, download_all
 from support import real_data
 
 from earmark.errors import UserError
 
+
+def crowd_workbook():
+    columns = ["Worker ID (anonymized)", "City", "Worker\nprediction", "Ground\ntruth", "Recording"]
+    answers = pd.DataFrame([[16, "Town", "Rain", "Dog bark", "1-1-A"]], columns=columns)
+    answers.to_excel(workbook := io.BytesIO(), sheet_name="Raw data", index=False)
+    return workbook.getvalue()
+
+
 FILES = {
+    "crowd": ("answers.xlsx", crowd_workbook()),
     "voices": ("data/ratings.csv", b"listener,warm\n1,50\n"),
     "esc10": ("001 - Dog bark/1-1-A.ogg", b"bark"),
     "generated": ("static/big_model_7.wav", b"engine"),
@@ -24,7 +35,7 @@ FILES = {
 def download(tmp_path):
     for source, (name, content) in FILES.items():
         served = tmp_path / "served" / ORIGINS[source] / name
-        served.parent.mkdir(parents=True)
+        served.parent.mkdir(parents=True, exist_ok=True)
         served.write_bytes(content)
         (tmp_path / f"{source}.sha256").write_text(f"{hashlib.sha256(content).hexdigest()}  {name}\n")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
@@ -42,7 +53,11 @@ def manifest(folder):
 
 def test_manifests_are_derived_from_the_origins(download, tmp_path):
     download()
-    assert manifest(tmp_path / "data/esc10") == [["001 - Dog bark/1-1-A.ogg", "recording", "Dog bark"]]
+    assert manifest(tmp_path / "data/esc10") == [
+        ["001 - Dog bark/1-1-A.ogg", "recording", "Dog bark", "Dog bark", "1"]
+    ]
+    crowd = (tmp_path / "data/esc10/crowd_labels.csv").read_text()
+    assert crowd == "rater,sound,label,truth\n1,1-1-A,Rain,Dog bark\n"
     assert manifest(tmp_path / "data/generated") == [
         ["static/big_model_7.wav", "big_model", "An engine, idling"]
     ]

@@ -14,6 +14,7 @@ from earmark.cli import (
     check_range,
     check_ratings,
     check_replies,
+    check_tagging,
 )
 from earmark.config.study import Study
 from earmark.errors import UserError
@@ -27,6 +28,7 @@ CHECKS: list[Check] = [
     check_ratings.check,
     check_generate.check,
     check_clips.check,
+    check_tagging.check,
     check_range.check,
     check_experiments.check,
     check_memorability.check,

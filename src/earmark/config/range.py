@@ -23,6 +23,11 @@ class RangeAnalysis(RangeStatistics):
     embeddings: dict[Name, Embedding] = Field(
         {}, description="Your own embeddings, each a further attribute; a path alone is its `file`."
     )
+    tagging: bool | str = Field(
+        True,
+        description="The tagging analysis whose embedding is a further attribute, and whose tags the "
+        "explorer shows. `true` takes the first of the same clips, if there is one; `false` takes none.",
+    )
     features: FeatureSettings = Field(
         default_factory=FeatureSettings, description="How timbre and loudness are measured."
     )

@@ -49,6 +49,7 @@ class Study(Settings):
             for name, analysis in analyses.items()
             if (clips := getattr(analysis, "clips", None))
         }
+        wanted |= {f"tagging.{name}.clips": analysis.clips for name, analysis in self.tagging.items()}
         problems = [
             f"{key}: there is no clip set '{name}' under 'clips'. {suggest(name, self.clips)}"
             for key, name in wanted.items()

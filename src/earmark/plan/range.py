@@ -8,6 +8,7 @@ from earmark.config.study import Study
 from earmark.errors import UserError, suggest
 from earmark.files import stamp
 from earmark.plan.clips import list_clips, shards
+from earmark.plan.tagging import range_embeddings, range_tagging
 
 TABLES = (
     *("points", "reference_points", "axes", "centroids", "measures", "faults", "spread", "models"),
@@ -34,6 +35,7 @@ def check_analysis(study: Study, name: str) -> None:
         clips = list_clips(study.clips[analysis.clips], analysis.clips)
         prompts = dict.fromkeys(clip["prompt"] for clip in clips)
         analysis.check_baseline(prompts, key=f"range.{name}.baseline_prompt")
+    range_tagging(study, name)
     for file in embedding_files(study, name):
         if not Path(file).is_file():
             raise UserError(f"range.{name}.embeddings: {file} does not exist. Check the path.")
@@ -51,6 +53,8 @@ def measured_files(study: Study, name: str) -> dict[str, str | list[str]]:
                 files[prefix + kind] = [
                     f"{folder}/{shard}.{kind}.parquet" for shard in shards(study, clip_set)
                 ]
+    for embedding in range_embeddings(study, name).values():
+        files["tagged"] = [file for file in embedding.values() if file]
     return files
 
 
@@ -61,7 +65,7 @@ def analysis_settings(study: Study, name: str) -> dict[str, Any]:
         "statistics": analysis.model_dump(include=set(RangeStatistics.model_fields)),
         "features": analysis.features,
         "pitch": analysis.pitch,
-        "embeddings": analysis.embeddings,
+        "embeddings": range_embeddings(study, name) | analysis.embeddings,
         "stamps": [stamp(file) for file in embedding_files(study, name)],
         "seed": study.seed,
     }

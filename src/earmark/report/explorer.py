@@ -114,13 +114,18 @@ def write_explorer(
     media: Iterable[Path],
     frequency_ticks: Mapping[str, float],
     baseline_prompt: str | None = None,
+    tags: pd.DataFrame | None = None,
 ) -> Section:
     """Write the page and all that it needs into a new `folder`, and describe it for the report.
 
     `clips` is a catalogue, and `points`, `axes` and `centroids` are a range analysis's tables. `media` are
     folders from `earmark.audio.media.write_media`; `frequency_ticks` gives labels' heights in their pictures.
+    `tags` is a tagging analysis's table of each clip's highest labels.
     """
     data = _page_data(clips[clips["status"] == "ok"], points, axes, centroids, baseline_prompt)
+    if tags is not None:
+        worded = (tags["label"] + tags["probability"].map(" {:.0%}".format)).groupby(tags["clip"])
+        data["clips"]["tags"] = _plain(("Tags: " + worded.agg(" · ".join)).reindex(data["clips"]["id"]))
     silent = clips.loc[clips["status"] == "silent", "model"].value_counts()
     data |= {"name": name, "silent": list(silent.items()), "frequencyTicks": list(frequency_ticks.items())}
     shutil.copytree(ASSETS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)

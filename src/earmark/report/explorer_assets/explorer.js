@@ -87,7 +87,8 @@ function showClip(why) {
     byId("about").textContent = "A large marker is a centroid, and plays the clip nearest to it.";
     return;
   }
-  const lines = [KINDS.map((kind) => marked(groupOf(kind, clip))).join(" · "), DATA.clips.notes[clip], why];
+  const groups = KINDS.map((kind) => marked(groupOf(kind, clip))).join(" · ");
+  const lines = [groups, DATA.clips.tags?.[clip], DATA.clips.notes[clip], why];
   byId("clip").textContent = DATA.clips.id[clip];
   byId("about").textContent = lines.filter(Boolean).join("\n");
   byId("seconds").textContent = `${DATA.clips.seconds[clip]} s`;

@@ -1,0 +1,27 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from earmark.report.section import versions_of
+from earmark.results import write_table
+from earmark.steps import step
+from earmark.tags.analysis import analyse_tags
+from earmark.tags.heard import HeardSet
+
+with step(snakemake.log[0]):
+    job, key = snakemake.params.job, f"tagging.{snakemake.wildcards.name}"
+    card = json.loads(Path(snakemake.input.network, "earmark.json").read_bytes())
+    catalogue = pd.read_parquet(snakemake.input.catalogue)
+    heard = HeardSet.read(snakemake.input.heard, order=catalogue["clip"], labels=card["labels"], key=key)
+    if snakemake.input.held_out:
+        heard = replace(heard, logits=np.load(snakemake.input.held_out[0]))
+    heard.write_probabilities(snakemake.output.probabilities)
+
+    tables, facts = analyse_tags(heard, catalogue, **job["settings"], key=key)
+    for name, table in tables.items():
+        write_table(table, snakemake.output[name])
+    facts |= {"network": card, "versions": card["versions"] | versions_of("scikit-learn", "scipy")}
+    Path(snakemake.output.facts).write_text(json.dumps(facts, indent=1))

@@ -1,0 +1,102 @@
+"""Cut a recording of any length into the windows that the network hears, holding only one at a time."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import soxr
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+
+from earmark.audio.decode import Samples, UnreadableClipError, _decoder
+
+SAMPLE_RATE = 16_000
+FRAME, HOP = 400, 160
+_FFT = 512
+
+
+class Window(NamedTuple):
+    first_frame: int
+    samples: Samples
+
+    @property
+    def frames(self) -> int:
+        return max(0, len(self.samples) - FRAME) // HOP + 1
+
+
+def _mixing_weights(path: Path) -> Samples:
+    """Equal weights, unless the channels cancel: then, as in `read_clip`, the strongest stands in."""
+    with _decoder(path) as stream:
+        energy, mixed_energy = np.zeros(stream.channels), 0.0
+        for block in stream.blocks:
+            if not np.abs(block).max() < 1e6:
+                raise UnreadableClipError(path, "has samples that are NaN, infinite or far past full scale")
+            by_channel = np.ascontiguousarray(block.T)
+            energy += by_channel.var(axis=1) * len(block)
+            mixed_energy += float(by_channel.mean(axis=0).var()) * len(block)
+    if not energy.any():
+        raise UnreadableClipError(path, "holds no sound")
+    if mixed_energy < energy.sum() / stream.channels**2 / 4:
+        return np.asarray(np.arange(stream.channels) == energy.argmax(), dtype=np.float32)
+    return np.full(stream.channels, 1 / stream.channels, dtype=np.float32)
+
+
+def stream_file(path: Path) -> Iterator[Samples]:
+    """A file of any length as blocks of mono samples at 16 kHz."""
+    weights = _mixing_weights(path)
+    with _decoder(path) as stream:
+        blocks = (block @ weights for block in stream.blocks)
+        if stream.sample_rate == SAMPLE_RATE:
+            yield from blocks
+            return
+        resampler = soxr.ResampleStream(stream.sample_rate, SAMPLE_RATE, 1)
+        yield from map(resampler.resample_chunk, blocks)
+        yield resampler.resample_chunk(np.empty(0, dtype=np.float32), last=True)
+
+
+def cut_windows(blocks: Iterable[Samples], *, frames: int, overlap: float = 0) -> Iterator[Window]:
+    """Windows of `frames` frames that cover 16 kHz audio to its end.
+
+    The last window is moved back to end with the audio: a scrap on its own would be mostly padding,
+    and would get tags of its own. So only audio shorter than one window gives a short one.
+    """
+    size, step = (frames - 1) * HOP + FRAME, max(1, round(frames * (1 - overlap)))
+    # `held` starts at the frame `first`, where the latest window did.
+    held, first, ahead = np.empty(0, dtype=np.float32), 0, 0
+    for block in blocks:
+        held = np.concatenate([held, block])
+        while len(held) >= ahead * HOP + size:
+            held, first, ahead = held[ahead * HOP :], first + ahead, step
+            yield Window(first, held[:size])
+    if not ahead:
+        yield Window(0, held)
+    elif unheard := (len(held) - size) // HOP:
+        yield Window(first + unheard, held[unheard * HOP :][:size])
+
+
+def mel(hertz: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(1127 * np.log1p(np.asarray(hertz) / 700))
+
+
+def band_edges(bands: int) -> NDArray[np.float64]:
+    """In mels. Band `i` rises from edge `i`, peaks at `i + 1` and ends at `i + 2`."""
+    return np.linspace(float(mel(20)), float(mel(SAMPLE_RATE / 2)), bands + 2)
+
+
+@cache
+def _filters(bands: int) -> NDArray[np.float64]:
+    edges, bins = band_edges(bands), mel(np.arange(_FFT // 2 + 1) * (SAMPLE_RATE / _FFT))
+    return np.asarray(np.maximum(0, 1 - np.abs(bins[:, None] - edges[1:-1]) / (edges[1] - edges[0])))
+
+
+def log_mel(samples: Samples, *, bands: int = 128) -> Samples:
+    """Kaldi's log-mel filter bank, frames × bands: 25 ms Hann windows every 10 ms of 16 kHz audio."""
+    whole = np.pad(samples, (0, max(0, FRAME - len(samples))))
+    frames = sliding_window_view(whole, FRAME)[::HOP].astype(float)
+    frames -= frames.mean(axis=1, keepdims=True)
+    # The first sample has no predecessor, and needs none: the Hann window is zero there.
+    frames[:, 1:] -= 0.97 * frames[:, :-1]
+    power = np.abs(np.fft.rfft(frames * np.hanning(FRAME), _FFT)) ** 2
+    return np.asarray(np.log(np.maximum(power @ _filters(bands), 2.0**-23)), dtype=np.float32)

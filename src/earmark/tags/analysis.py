@@ -1,0 +1,100 @@
+"""The tables of a tagging analysis."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+from earmark.errors import suggest
+from earmark.tags.heard import HeardSet, Matrix
+from earmark.tags.scores import adherence_table, confusion_table, precision_table
+from earmark.tags.truth import find_label, require_label, true_labels
+
+
+def top_labels(logits: Matrix, labels: Sequence[str], *, top: int) -> pd.DataFrame:
+    """The highest labels of each row of logits: row, column, rank, label, probability and softmax."""
+    best = np.argsort(-logits, axis=1, kind="stable")[:, :top]
+    row, rank = np.indices(best.shape).reshape(2, -1)
+    column = best.ravel()
+    return pd.DataFrame(
+        {
+            "row": row,
+            "column": column,
+            "rank": rank + 1,
+            "label": np.array(labels, dtype=object)[column],
+            "probability": expit(logits[row, column]),
+            "softmax": softmax(logits, axis=1)[row, column],
+        }
+    )
+
+
+def _tag_tables(heard: HeardSet, clips: pd.DataFrame, *, top: int) -> dict[str, pd.DataFrame]:
+    windows = heard.windows[["clip", "start", "end", "padding"]]
+    timeline = windows.join(top_labels(heard.logits, heard.labels, top=top).set_index("row"))
+    tags = top_labels(heard.peak_logits, heard.labels, top=top)
+    ends = np.append(heard.firsts[1:], len(windows))
+    peaks = [
+        heard.firsts[row] + heard.logits[heard.firsts[row] : ends[row], column].argmax()
+        for row, column in zip(tags["row"], tags["column"], strict=True)
+    ]
+    probabilities = expit(heard.logits)
+    tags = tags.assign(
+        clip=np.array(heard.clips, dtype=object)[tags["row"]],
+        mean_probability=heard.clip_means(probabilities)[tags["row"], tags["column"]],
+        peak_start=windows["start"].to_numpy()[peaks],
+    )[["clip", "rank", "label", "probability", "mean_probability", "peak_start"]]
+    by_clip, first = windows.groupby("clip", sort=False), tags[tags["rank"] == 1].set_index("clip")
+    summary = clips[["model", "prompt", "synthetic"]].assign(
+        seconds=by_clip["end"].max(),
+        windows=by_clip.size(),
+        padding=by_clip["padding"].mean(),
+        top_label=first["label"],
+        top_probability=first["probability"],
+        probability_sum=heard.clip_means(probabilities).sum(axis=1),
+    )
+    return {"summary": summary.reset_index(), "tags": tags, "timeline": timeline.drop(columns="column")}
+
+
+def analyse_tags(
+    heard: HeardSet,
+    catalogue: pd.DataFrame,
+    *,
+    top: int = 5,
+    labels: str | None = None,
+    rename: Mapping[str, str] | None = None,
+    expected: Mapping[str, Sequence[str]] | None = None,
+    threshold: float = 0.2,
+    key: str = "tagging",
+) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+    """The tables by name, and facts for the report. A clip's probability is the highest of its windows'.
+
+    `labels` names the catalogue's column of true labels. One that the model lacks is not scored.
+    """
+    clips = catalogue.set_index("clip").loc[heard.clips]
+    tables = _tag_tables(heard, clips, top=top)
+    tables["adherence"] = adherence_table(
+        heard, catalogue, expected=expected or {}, threshold=threshold, key=f"{key}.expected"
+    )
+    for name in (rename or {}).values():
+        require_label(name, heard.labels, key=f"{key}.rename")
+    cells = clips[labels] if labels else pd.Series("", index=clips.index)
+    given = true_labels(cells, rename=rename or {})
+    labelled = given.any(axis=1).to_numpy()
+    found = {label: find_label(label, heard.labels) for label in given.columns}
+    known = {label: index for label, index in found.items() if index is not None}
+    truth = given.loc[labelled, list(known)].rename(columns={k: heard.labels[i] for k, i in known.items()})
+    scores = pd.DataFrame(heard.peak_logits[labelled][:, list(known.values())], truth.index, truth.columns)
+    tables |= {"precision": precision_table(truth, scores), "confusions": confusion_table(truth, scores)}
+    unheard = catalogue[~catalogue["clip"].isin([*heard.clips, *heard.failures])]
+    facts = {
+        "unknown_labels": {label: suggest(label, heard.labels) for label in found if label not in known},
+        "labelled": int(labelled.sum()),
+        "unheard": unheard["status"].value_counts().to_dict(),
+        "failures": heard.failures,
+        "streamed": int((clips["status"] != "ok").sum()),
+        "label_count": len(heard.labels),
+        "bfloat16": bool(heard.windows["bfloat16"].any()),
+    }
+    return tables, facts

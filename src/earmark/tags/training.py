@@ -1,0 +1,76 @@
+"""Train a head for users' own labels, and score it on clips that it never saw."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from earmark.errors import UserError
+from earmark.progress import progress
+from earmark.tags.head import Examples, Head, train_head
+from earmark.tags.heard import HeardSet, Matrix
+from earmark.tags.truth import drawn_folds, given_folds, true_labels
+
+MOST_LABELS = 1000
+
+
+class Trained(NamedTuple):
+    head: Head
+    """Trained on every labelled clip."""
+    labels: list[str]
+    logits: Matrix
+    """For each window, from the head that did not see its fold; for an unlabelled clip, from `head`."""
+    folds: pd.DataFrame
+    """fold, clips, penalty, accuracy."""
+
+
+def cross_validate(
+    heard: HeardSet,
+    catalogue: pd.DataFrame,
+    *,
+    labels: str,
+    folds: str | None = None,
+    rename: Mapping[str, str] | None = None,
+    seed: int = 0,
+    key: str = "train",
+) -> Trained:
+    """Nested cross-validation: a held-out fold has no say in the scaling, the penalty or the weights.
+
+    `labels` and `folds` name columns of the catalogue, and `key` is the setting that messages name.
+    """
+    clips = catalogue.set_index("clip").loc[heard.clips]
+    table = true_labels(clips[labels], rename=rename or {})
+    if not 2 <= table.shape[1] <= MOST_LABELS or table.sum().max() < 2:
+        raise UserError(
+            f"{key}: the column '{labels}' has {table.shape[1]} different labels for {len(clips)} clips with "
+            f"sound. Training needs 2 to {MOST_LABELS} labels, and several clips for each."
+        )
+    truth = table.to_numpy()
+    labelled = table.any(axis=1).to_numpy()
+    named = given_folds(clips[folds][labelled], key=key) if folds else drawn_folds(truth[labelled], seed=seed)
+    names = sorted(set(named), key=lambda name: (len(name), name))
+    fold = np.full(len(clips), -1)
+    fold[labelled] = pd.Index(names).get_indexer(pd.Index(named))
+
+    # The catalogue has no digest for a clip that is too long for it.
+    content = pd.factorize(clips["content"].fillna(clips["file"]))[0]
+    owner = heard.owner
+    windows = Examples(
+        heard.embedding, truth[owner], 1 / np.bincount(owner)[owner], fold[owner], content[owner]
+    )
+    examples = windows.where(labelled[owner])
+    final = train_head(examples)
+    logits, rows = final.logits(heard.embedding), []
+    for index, name in progress(enumerate(names), total=len(names), label="folds"):
+        training = examples.without(examples.fold == index)
+        if not len(training.truth):
+            raise UserError(f"{key}: every labelled clip has a copy in fold {name}. Add different clips.")
+        head = train_head(training)
+        logits[windows.fold == index] = head.logits(heard.embedding[windows.fold == index])
+        best = np.maximum.reduceat(logits, heard.firsts).argmax(axis=1)
+        correct = truth[np.arange(len(truth)), best][fold == index]
+        rows.append(
+            {"fold": str(name), "clips": len(correct), "penalty": head.penalty, "accuracy": correct.mean()}
+        )
+    return Trained(final, list(table.columns), logits, pd.DataFrame(rows))

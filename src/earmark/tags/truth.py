@@ -1,0 +1,68 @@
+"""True labels and folds from a catalogue, and their match with a model's labels."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from earmark.errors import UserError, suggest
+from earmark.resampling import stream
+
+DRAWN_FOLDS, MOST_FOLDS = 5, 20
+
+
+def _key(label: str) -> str:
+    return " ".join(label.split()).casefold()
+
+
+def find_label(name: str, labels: Sequence[str]) -> int | None:
+    """The position of a label, whatever its letter case and spacing."""
+    if name in labels:
+        return labels.index(name)
+    return next((index for index, label in enumerate(labels) if _key(label) == _key(name)), None)
+
+
+def require_label(name: str, labels: Sequence[str], *, key: str) -> int:
+    if (index := find_label(name, labels)) is None:
+        raise UserError(f"{key}: the model has no label '{name}'. {suggest(name, labels)}")
+    return index
+
+
+def true_labels(cells: "pd.Series[str]", *, rename: Mapping[str, str]) -> pd.DataFrame:
+    """Clips × labels, True where a cell names the label. Labels that differ only in case are one."""
+    renamed = {_key(old): new for old, new in rename.items()}
+    spelled: dict[str, str] = {}
+    pairs = []
+    for row, cell in enumerate(cells.fillna("")):
+        for part in filter(None, map(str.strip, cell.split(";"))):
+            label = renamed.get(_key(part), part)
+            pairs.append((row, spelled.setdefault(_key(label), label)))
+    columns = {label: index for index, label in enumerate(sorted(spelled.values(), key=_key))}
+    truth = np.zeros((len(cells), len(columns)), dtype=bool)
+    for row, label in pairs:
+        truth[row, columns[label]] = True
+    return pd.DataFrame(truth, index=cells.index, columns=list(columns))
+
+
+def given_folds(cells: "pd.Series[str]", *, key: str) -> "pd.Series[str]":
+    """The fold of each labelled clip, from the manifest. A spreadsheet's `1.0` is `1`."""
+    if cells.isna().any():
+        raise UserError(
+            f"{key}: '{cells.isna().idxmax()}' has a label but nothing in the column '{cells.name}'. "
+            "Give it a fold, or empty its label."
+        )
+    folds = cells.map(_key).str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
+    if not 2 <= folds.nunique() <= MOST_FOLDS:
+        raise UserError(
+            f"{key}: the column '{cells.name}' has {folds.nunique()} different values among the labelled "
+            f"clips. Cross-validation needs 2 to {MOST_FOLDS} folds."
+        )
+    return folds
+
+
+def drawn_folds(truth: NDArray[np.bool_], *, seed: int) -> NDArray[np.str_]:
+    """Five folds, dealt in turn to the shuffled clips of each label."""
+    shuffled = stream(seed, "tagging folds").permutation(len(truth))
+    dealt = shuffled[np.argsort(truth[shuffled].argmax(axis=1), kind="stable")]
+    return np.asarray(np.argsort(dealt) % DRAWN_FOLDS + 1, dtype=str)
