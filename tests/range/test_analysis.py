@@ -14,12 +14,14 @@ from earmark.expressive_range.analysis import analyse_range
 from earmark.expressive_range.embeddings import read_embedding
 from earmark.expressive_range.projection import MEASURES
 from earmark.expressive_range.summary import summarise_range
+from earmark.expressive_range.words import nearest_prompts
 from earmark.report.range.description import describe
 from earmark.report.range.figures import draw_figures
+from earmark.report.range.phrases import quoted
 from earmark.report.range.results import Results
 
 X, Y, Z = np.eye(10)[:3]
-TESTS = ["narrowing", "shifts", "cosines", "convergence", "model_ratios", "model_distances"]
+TESTS = ["narrowing", "shifts", "words", "cosines", "convergence", "model_ratios", "model_distances"]
 
 
 def clips_of(cells):
@@ -45,8 +47,12 @@ def analyse(clips, reference=None, **settings):
     )
 
 
+def paragraphs(results):
+    return describe(results, name="test", figures=[]).findings
+
+
 def said(results):
-    return " ".join(describe(results, name="test", figures=[]).findings)
+    return " ".join(paragraphs(results))
 
 
 def noise(seed):
@@ -81,7 +87,7 @@ def test_planted_shifts_are_found_and_no_others(results):
     moved = {(model, prompt) for model in "ab" for prompt in ("parallel", "opposed", "together")}
     assert found(results, "shifts", "model", "prompt") == moved
     assert list(results["shifts"].query("prompt == 'parallel'")["shift"]) == pytest.approx([3, 3], abs=0.5)
-    assert "No shift was found in any attribute with 'ignored' for a" in said(results)
+    assert "No effect was found of 'ignored' for 'a' and 'ignored' for 'b':" in said(results)
 
 
 def test_a_planted_narrowing_is_found(results):
@@ -94,13 +100,77 @@ def test_parallel_and_opposed_arrows_are_found(results):
     cosines = results["cosines"].set_index("prompt")["cosine"]
     assert list(cosines[["parallel", "opposed"]]) == pytest.approx([1, -1], abs=0.06)
     assert np.isnan(cosines["ignored"])
-    assert "share a direction for 'parallel'" in said(results)
+    assert "move the same way with 'parallel' (timbre)" in said(results)
+    assert "'opposed'" in said(results).partition("opposite ways with")[2].partition(".")[0]
 
 
 def test_converging_and_parting_are_found(results):
     assert found(results, "convergence", "prompt") == {("opposed",), ("together",)}
     assert "converge with 'together'" in said(results)
     assert "part with 'opposed'" in said(results)
+
+
+def test_one_vague_prompt_does_not_hide_a_narrow_model():
+    draw, cells = noise(5), {}
+    for model, width in (("wide", 1), ("tight", 0.5)):
+        cells |= {(model, prompt): width * draw(12) for prompt in "pqr"}
+        cells[model, "vague"] = draw(12) + 60 * np.outer(np.arange(12) < 2, X)
+    results = analyse(clips_of(cells))
+    assert found(results, "model_ratios", "model_a", "model_b") == {("wide", "tight")}
+    assert paragraphs(results)[0].startswith("'tight' is the narrowest model. Its spread is ")
+
+
+def test_a_model_is_the_narrowest_only_if_narrower_than_all_others():
+    draw = noise(6)
+    twin = draw()
+    results = analyse(clips_of({("a", "p"): 2 * draw(), ("b", "p"): twin, ("c", "p"): 1.01 * twin}))
+    assert paragraphs(results)[0].startswith("'b' is narrower than 'a'.")
+    assert "Also narrower: 'c' than 'a' in timbre." in paragraphs(results)[0]
+
+
+def test_a_model_that_hears_only_part_of_a_prompt_is_deaf_to_the_rest():
+    draw, cells = noise(7), {}
+    for model, hears in (("keen", 1), ("deaf", 0), ("faint", 0.3)):
+        cells[model, "sound of cat"] = draw()
+        cells[model, "A cat meowing"] = draw() + 4 * X
+        cells[model, "tiny cat meowing"] = draw() + 4 * X + 8 * hears * Y
+        cells[model, "plain sound of cat"] = 0.3 * draw()
+    results = analyse(clips_of(cells), baseline_prompt="sound of cat")
+    assert ("deaf", "tiny cat meowing") in found(results, "shifts", "model", "prompt")
+    unheard = results["words"].query("verdict != 'heard'")[["model", "words", "verdict"]]
+    assert unheard.to_numpy().tolist() == [["deaf", "tiny", "deaf"]]
+    assert "'deaf' seems deaf to 'tiny'. From 'A cat meowing' to 'tiny cat meowing'" in said(results)
+    assert (
+        results.summary["models"]["deaf"]["prompts"]["tiny cat meowing"]["words"]["timbre"]["verdict"]
+        == "deaf"
+    )
+
+
+def test_each_prompt_is_set_against_the_nearest_in_wording():
+    prompts = ["cat", "sound of cat", "sound of a cat meowing", "Cat meowing plaintively", "dog", "猫", "?"]
+    assert nearest_prompts(prompts, baseline="sound of cat") == {
+        "sound of a cat meowing": ("sound of cat", "meowing"),
+        "Cat meowing plaintively": ("sound of a cat meowing", "plaintively"),
+        "dog": ("sound of cat", "dog"),
+        "猫": ("sound of cat", "猫"),
+    }
+    assert nearest_prompts(["red bell", "big bell", "rain"], baseline=None) == {
+        "red bell": ("big bell", "red")
+    }
+
+
+def test_unreadable_clips_and_the_worst_prompt_are_named():
+    clips = clips_of({("a", prompt): noise(8)(20) for prompt in "pqr"})
+    clips.loc[clips.index[:10], ["status", "timbre_vector"]] = "unreadable", None
+    assert paragraphs(analyse(clips))[1].startswith(
+        "Clips that are unreadable: 10 of 60 from 'a'. The worst prompt for 'a' is 'p', with 10 of 20."
+    )
+
+
+def test_long_prompts_stay_apart_when_shortened():
+    for stem in ("a recording of " * 9, "猫" * 200):
+        assert quoted(stem + "near") != quoted(stem + "far")
+        assert len(quoted(stem)) < 90
 
 
 def test_the_nearest_clip_is_nearest_in_the_full_space(planted, results):
@@ -170,8 +240,8 @@ def test_a_collapsed_model_covers_few_recordings():
     assert faithful.kad_low < 0 < faithful.kad_high < collapsed.kad_low
     assert faithful.fad_high < collapsed.fad_low
     assert collapsed.coverage_high < faithful.coverage_low
-    assert "The clips of faithful and collapsed are synthetic." in said(results)
-    assert "faithful has the lowest distance" in said(results)
+    assert "The clips of 'faithful' and 'collapsed' are synthetic." in said(results)
+    assert "'faithful' is nearest to" in said(results)
 
 
 def test_standardising_removes_the_units(planted):

@@ -11,6 +11,7 @@ from earmark.expressive_range.contrasts import (
     ratio,
     separation_change,
     shift_cosine,
+    stratified_ratio,
 )
 from earmark.expressive_range.distances import Recordings
 
@@ -52,6 +53,19 @@ def test_ratios_are_covered(draw):
     paired = [paired_ratio(Cloud(shared + draw(30)), Cloud(shared + draw(30))) for shared in prompts]
     assert coverage([result[1:3] for result in apart], 0.5) > LEAST_COVERAGE
     assert np.mean([result.p <= 0.05 for result in paired]) < MOST_ERRORS
+
+
+@pytest.mark.parametrize(
+    ("sizes", "prompts", "truth"), [((12, 12), 4, 0.5), ((3, 30), 12, 1), ((5, 5), 12, 1)]
+)
+def test_ratios_over_prompts_are_covered_whatever_their_widths(draw, sizes, prompts, truth):
+    def strata():
+        widths = np.geomspace(1, 20, prompts)
+        return [(Cloud(truth * w * draw(sizes[0])), Cloud(w * draw(sizes[1]))) for w in widths]
+
+    assert (
+        coverage([stratified_ratio(strata())[1:3] for _ in range(RUNS // 2)], truth) > LEAST_COVERAGE - 0.02
+    )
 
 
 @pytest.mark.parametrize("width", [0.5, 2, None])

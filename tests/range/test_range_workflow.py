@@ -96,7 +96,7 @@ def test_the_stuck_and_the_silent_generator_are_found(study):
     assert spread.loc["mute", "spread"].isna().all()
     assert spread.loc["stuck", "spread"].max() == 0
     section = json.loads((study / TARGET).read_text())
-    assert "Nearly every clip from stuck repeats" in " ".join(section["findings"])
+    assert "Nearly every clip from 'stuck' repeats" in " ".join(section["findings"])
     assert any(item["what"].startswith("1 clip, in pitch") for item in section["left_out"])
     assert all((study / f"{figure['stem']}.svg").exists() for figure in section["figures"])
 

@@ -9,12 +9,14 @@ from earmark.expressive_range.comparisons import (
     model_pair_tables,
     narrowing_table,
     shift_table,
+    word_table,
 )
 from earmark.expressive_range.faults import fault_table
 from earmark.expressive_range.projection import MEASURES, component_view, measure_view, plot_tables
 from earmark.expressive_range.realism import reference_table
 from earmark.expressive_range.space import VECTOR, Space
 from earmark.expressive_range.widths import model_table, spread_table
+from earmark.expressive_range.words import nearest_prompts
 
 _COUNTS = "n baseline_n reference_n matched_n prompts models count dimensions".split()  # noqa: SIM905
 
@@ -43,6 +45,7 @@ def analyse_range(
     views = [component_view(*pair) for pair in zip(spaces, real, strict=True) if len(pair[0].clips)]
     views += [measure_view(x, y, clips, reference) for x, y in dict.fromkeys(settings.plots)]
     shifts = shift_table(spaces, settings)
+    repeated = clips.loc[clips.duplicated(["model", "prompt"]), "prompt"]
     tables = {
         **plot_tables(views),
         "spread": spread_table(spaces, clips),
@@ -50,6 +53,7 @@ def analyse_range(
         **model_pair_tables(spaces, settings),
         "narrowing": narrowing_table(spaces, settings),
         "shifts": shifts,
+        "words": word_table(spaces, nearest_prompts(repeated, baseline=settings.baseline_prompt), settings),
         "cosines": cosine_table(spaces, shifts, settings),
         "convergence": convergence_table(spaces, settings),
         "reference": reference_table(spaces, real),

@@ -1,17 +1,17 @@
-"""Tables of tests: each prompt against the baseline, and each model against each other one.
+"""Tables of tests: each prompt against the baseline or its neighbour, and each model against the others.
 
 A table is one family of tests. `q` is its p adjusted for all of them, and `significant` says that q is
 within `alpha` and the effect more than rounding.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from earmark.config.range_statistics import RangeStatistics
-from earmark.expressive_range.cloud import Cloud, mean_spread
+from earmark.expressive_range.cloud import Cloud
 from earmark.expressive_range.contrasts import (
     Contrast,
     centroid_length,
@@ -21,9 +21,11 @@ from earmark.expressive_range.contrasts import (
     ratio,
     separation_change,
     shift_cosine,
+    stratified_ratio,
 )
 from earmark.expressive_range.space import Row, Space, table
 from earmark.expressive_range.uncertainty import Floats, adjust
+from earmark.expressive_range.words import Neighbour
 
 _TOO_FEW = "Needs at least two clips on each side, and three for some intervals."
 
@@ -69,18 +71,64 @@ def narrowing_table(spaces: Sequence[Space], settings: RangeStatistics) -> pd.Da
     return _family(rows, text="model prompt", numbers="n baseline_n ratio", alpha=settings.alpha)
 
 
+def _shift(space: Space, row: Row, start: Cloud, end: Cloud, permutations: int) -> Row:
+    if min(start.n, end.n) < 2:
+        return row | {"note": _TOO_FEW}
+    rng = space.stream("shift", row["model"], row["prompt"])
+    shift = centroid_shift([(end, start)], permutations=permutations, rng=rng)
+    return row | _result("shift", shift, real=shift.value > space.resolution)
+
+
 def shift_table(spaces: Sequence[Space], settings: RangeStatistics) -> pd.DataFrame:
     """How far each prompt's centroid is from the baseline's: `observed`, and less the noise as `shift`."""
-    rows = []
-    for space, row, start, end in _modifiers(spaces, settings.baseline_prompt):
-        row["observed"] = np.linalg.norm(_arrow(start, end))
-        if min(start.n, end.n) < 2:
-            rows.append(row | {"note": _TOO_FEW})
-            continue
-        rng = space.stream("shift", row["model"], row["prompt"])
-        shift = centroid_shift([(end, start)], permutations=settings.permutations, rng=rng)
-        rows.append(row | _result("shift", shift, real=shift.value > space.resolution))
+    rows = [
+        _shift(space, row, start, end, settings.permutations)
+        | {"observed": np.linalg.norm(_arrow(start, end))}
+        for space, row, start, end in _modifiers(spaces, settings.baseline_prompt)
+    ]
     return _family(rows, text="model prompt", numbers="n baseline_n observed shift", alpha=settings.alpha)
+
+
+def _verdicts(tests: pd.DataFrame, alpha: float) -> "pd.Series[str]":
+    """`deaf`, `heard` or `unclear` for each model and prompt, over all attributes.
+
+    A test that finds nothing does not show that nothing is there, so `deaf` needs a yardstick: another
+    model that surely moves twice as far. Bonferroni's bound then keeps chance from hiding a deaf model.
+    """
+    cases = [tests["model"], tests["prompt"]]
+    moved = tests["significant"].fillna(False).astype(bool)
+    yardstick = tests["ci_low"].where(moved).groupby([tests["attribute"], tests["prompt"]]).transform("max")
+    level = alpha / (2 * tests["p"].groupby(cases).transform("count"))
+    signs = pd.DataFrame(
+        {
+            "dwarfed": tests["ci_high"] < yardstick / 2,
+            "firm": (moved & (tests["p"] <= level)) | (tests["ratio_p"] <= level),
+            "heard": moved | (tests["ratio_q"] <= alpha),
+            "unclear": tests["p"].notna(),
+        }
+    )
+    signs = signs.groupby(cases).transform("any")
+    signs.insert(0, "deaf", signs.pop("dwarfed") & ~signs.pop("firm"))
+    return signs.idxmax(axis=1).where(signs["unclear"]).astype("str")
+
+
+def word_table(
+    spaces: Sequence[Space], neighbours: Mapping[str, Neighbour], settings: RangeStatistics
+) -> pd.DataFrame:
+    """The `shift` and spread `ratio` from the `words` that a prompt adds to the one it is set `against`."""
+    rows = []
+    for space in spaces:
+        for model, cells in space.cells.items():
+            for prompt, end in cells.items():
+                if prompt in neighbours and (start := cells.get(neighbours[prompt].against)):
+                    spread = stratified_ratio([(end, start)], resolution=space.resolution)
+                    row: Row = {"attribute": space.name, "model": model, "prompt": prompt}
+                    row |= neighbours[prompt]._asdict() | {"ratio": spread.value, "ratio_p": spread.p}
+                    rows.append(_shift(space, row, start, end, settings.permutations))
+    text, numbers = "model prompt against words verdict", "ratio ratio_p ratio_q shift"
+    tests = _family(rows, text=text, numbers=numbers, alpha=settings.alpha)
+    tests["ratio_q"] = adjust(tests["ratio_p"])
+    return tests.assign(verdict=_verdicts(tests, settings.alpha))
 
 
 def cosine_table(spaces: Sequence[Space], shifts: pd.DataFrame, settings: RangeStatistics) -> pd.DataFrame:
@@ -139,10 +187,8 @@ def _compare_models(space: Space, a: str, b: str, permutations: int) -> tuple[Ro
         strata, design = [(space.models[a], space.models[b])], {"design": "pooled"}
         if min(cloud.n for cloud in strata[0]) < 2:
             return design | {"note": _TOO_FEW}, Contrast(), Contrast()
-    spreads = [mean_spread(side) for side in zip(*strata, strict=True)]
-    alike = max(spread.value for spread in spreads) <= space.resolution
     distance = centroid_shift(strata, permutations=permutations, rng=rng)
-    return design, Contrast() if alike else ratio(*spreads), distance
+    return design, stratified_ratio(strata, resolution=space.resolution), distance
 
 
 def model_pair_tables(spaces: Sequence[Space], settings: RangeStatistics) -> dict[str, pd.DataFrame]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.expressive_range.cloud import Centre, Cloud
+from earmark.expressive_range.cloud import Centre, Cloud, mean_spread
 from earmark.expressive_range.uncertainty import Estimate, Floats, jackknife
 
 # A test stops once this many shuffles have beaten the data (Besag and Clifford 1991).
@@ -37,6 +37,31 @@ def ratio(top: Estimate, bottom: Estimate) -> Contrast:
         return Contrast(top.value / bottom.value if bottom.value > 0 else np.nan, p=difference.p())
     parts = [(side.variance / side.value**2, side.df) for side in (top, bottom)]
     return ratio_from_log(Estimate.of(np.log(top.value / bottom.value), parts))
+
+
+def stratified_ratio(strata: Sequence[tuple[Cloud, Cloud]], *, resolution: float = 0) -> Contrast:
+    """The ratio of two groups' spreads over strata, each of which counts alike however wide it is.
+
+    Each stratum's spreads a and b are divided by m, their mean weighted by size, and the ratio is
+    Σ(a/m) / Σ(b/m), as in Mantel and Haenszel's estimate. A mean of log ratios would be biased where the
+    sizes differ, and undefined where one cloud has collapsed. Strata no wider than `resolution` say nothing.
+    """
+    strata = [pair for pair in strata if max(cloud.spread.value for cloud in pair) > resolution]
+    if not strata:
+        return Contrast()
+    spreads, variances, dfs = np.array([[cloud.spread for cloud in pair] for pair in strata]).transpose(
+        2, 0, 1
+    )
+    sizes = [[cloud.n for cloud in pair] for pair in strata]
+    scales = np.average(spreads, weights=sizes, axis=1, keepdims=True)
+    top, bottom = np.sum(spreads / scales, axis=0)
+    if not (top > 0 and bottom > 0):
+        return ratio(*(mean_spread(side) for side in zip(*strata, strict=True)))
+    # The slope of the log ratio in each spread, for the delta method.
+    shares = sizes / np.sum(sizes, axis=1, keepdims=True)
+    slopes = spreads[:, ::-1] / scales**2 * (shares @ [1 / bottom, 1 / top])[:, None]
+    parts = zip((slopes**2 * variances).flat, dfs.flat, strict=True)
+    return ratio_from_log(Estimate.of(np.log(top / bottom), parts))
 
 
 def paired_ratio(top: Cloud, bottom: Cloud) -> Contrast:

@@ -34,7 +34,7 @@ def summarise_range(
     """
     models: dict[str, Any] = {}
     _nest(models, tables["models"], "spread", "attribute")
-    for name in ("spread", "narrowing", "shifts", "reference"):
+    for name in ("spread", "narrowing", "shifts", "words", "reference"):
         _nest(models, tables[name], name, "attribute")
     _nest(models, tables["faults"], "faults", "fault")
     real = clips[:0] if reference is None else reference

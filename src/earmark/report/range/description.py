@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from earmark.report.range.findings import findings
-from earmark.report.range.phrases import counted, listed
 from earmark.report.range.results import Results
 from earmark.report.section import Figure, LeftOut, Section, Table, versions_of
+from earmark.wording import counted, listed
 
 _TABLES = {
     "models": "Each model's spread and Vendi score pooled over prompts, and its mean spread within a prompt.",
@@ -14,6 +14,7 @@ _TABLES = {
     "model_distances": "The distance between two models' centroids.",
     "narrowing": "Each prompt's spread over the baseline's.",
     "shifts": "The distance of each prompt's centroid from the baseline's.",
+    "words": "Whether each model hears the words that a prompt adds to the most similar one.",
     "cosines": "The cosine between two models' shifts.",
     "convergence": "How each prompt changes the distance between the models.",
     "reference": "FAD, KAD and coverage against the real recordings.",
@@ -50,7 +51,7 @@ def _left_out(results: Results) -> Iterator[LeftOut]:
     for attribute, models in results["models"].groupby("attribute", sort=False):
         lacking = with_sound.sub(models.set_index("model")["n"], fill_value=0).loc[lambda count: count > 0]
         if len(lacking):
-            whose = listed((f"{int(n):,} from {results.label(str(m))}" for m, n in lacking.items()), 8)
+            whose = listed(f"{int(n):,} from {results.label(str(m))}" for m, n in lacking.items())
             reason = _LACKING.get(str(attribute), "The embedding's file does not have them.")
             yield LeftOut(
                 what=f"{counted(int(lacking.sum()), 'clip')}, in {attribute} ({whose})", reason=reason
@@ -67,11 +68,11 @@ def _left_out(results: Results) -> Iterator[LeftOut]:
         for attribute in results.attributes:
             having = set(usable.loc[usable["attribute"] == attribute, "model"])
             if without := [results.label(model) for model in results.models if model not in having]:
-                what = f"Tests against the baseline in {attribute}, for {listed(without, 8)}"
+                what = f"Tests against the baseline in {attribute}, for {listed(without)}"
                 yield LeftOut(what=what, reason="Fewer than two clips of the baseline have this attribute.")
     compared = set(results["reference"]["attribute"])
     if results.summary["recordings"] and (missing := [a for a in results.attributes if a not in compared]):
-        what = f"FAD, KAD and coverage in {listed(missing, 8)}"
+        what = f"FAD, KAD and coverage in {listed(missing)}"
         yield LeftOut(what=what, reason="The clips or the recordings do not have this attribute.")
 
 
@@ -92,7 +93,10 @@ def _methods(results: Results) -> Iterator[str]:
         "Spread is the mean Euclidean distance between two clips in the full feature space, with a jackknife "
         "interval. Distances between centroids and cosines between shifts were corrected for sampling noise. "
         f"Centroids were compared by studentised permutation tests of up to {statistics['permutations']:,} "
-        "shuffles; models were compared within prompts where they shared them. Each table of tests was held "
+        "shuffles; models were compared within prompts where they shared them, each prompt counting alike. "
+        "Each prompt was also compared with the one nearest in wording. A model was called deaf to the "
+        "added words where they were not found to change its centroid or its spread, and another model's "
+        "shift was at least twice its own, by their intervals. Each table of tests was held "
         f"to a false discovery rate of {statistics['alpha']:g}; intervals were not adjusted."
     )
     if results.summary["recordings"]:

@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from earmark.wording import listed
+
 
 class Results:
     def __init__(self, tables: dict[str, pd.DataFrame], summary: dict[str, Any]) -> None:
@@ -29,8 +31,12 @@ class Results:
     def __getitem__(self, table: str) -> pd.DataFrame:
         return self.tables[table]
 
-    def label(self, model: str) -> str:
-        """Synthetic models are marked among others; where all are, titles and the overview say so."""
+    def label(self, model: str, *, quote: bool = False) -> str:
+        """Synthetic models are marked among others; where all are, titles and the section say so."""
         synthetic = self.summary["synthetic"]
         marked = model in synthetic and len(synthetic) < len(self.models)
-        return f"{model} (synthetic)" if marked else model
+        return (f"'{model}'" if quote else model) + (" (synthetic)" if marked else "")
+
+    def named(self, models: Iterable[str]) -> str:
+        """Models as a sentence names them."""
+        return listed((self.label(model, quote=True) for model in models), 5)
