@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from earmark.config.base import Settings
 from earmark.config.study import Study
+from earmark.llm.questionnaire import Questionnaire
 
 README = Path(__file__).parents[1] / "config" / "README.md"
 
@@ -20,7 +21,7 @@ INTRODUCTION = """\
 A study's settings are in `config/config.yaml`. Paths are absolute, or relative to the study folder. Every section
 is optional, and `NAME` stands for a name of your choice. An unknown key is refused, with the nearest
 known one. `--configfile FILE` replaces the config, and inherits nothing from it;
-`--config seed=1` changes one key.
+`--config seed=1` changes one key. `QUESTIONNAIRE` stands for a questionnaire's own file.
 
 <!-- Made by tools/config_reference.py from the settings' descriptions. -->
 """
@@ -65,22 +66,43 @@ def _default(field: FieldInfo) -> str:
     return f"`{json.dumps(to_jsonable_python(value), ensure_ascii=False)}`"
 
 
-def _tables(model: type[Settings], key: str) -> Iterator[str]:
-    rows = [f"## `{key}`" if key else "## Top level", ""]
-    if model.__doc__ and key:
-        rows += [" ".join(model.__doc__.split()), ""]
-    rows += ["| Key | Takes | Default | Meaning |", "|---|---|---|---|"]
+def _uses(model: type[Settings], key: str, choice: str = "") -> Iterator[tuple[str, type[Settings]]]:
+    """A heading for every key, at any depth, whose value is a model of settings."""
+    yield f"`{key}`{choice}" if key else "Top level", model
+    for name, field in model.model_fields.items():
+        choices = dict.fromkeys(_nested(field.annotation, f"{key}.{name}".lstrip(".")))
+        for inner_key, inner in choices:
+            yield from _uses(
+                inner, inner_key, f" with `{_telling_key(inner)}`" if len(choices) > 1 else choice
+            )
+
+
+def _telling_key(model: type[Settings]) -> str:
+    """What tells a model from the others that a key can take."""
+    if (backend := model.model_fields.get("backend")) and backend.is_required():
+        return f"backend: {get_args(backend.annotation)[0]}"
+    return next(name for name, field in model.model_fields.items() if field.is_required())
+
+
+def _table(model: type[Settings], heading: str, *others: str) -> str:
+    rows = [
+        f"## {heading}",
+        "",
+        *([f"Also at {', '.join(others)}.", ""] if others else []),
+        "| Key | Takes | Default | Meaning |",
+        "|---|---|---|---|",
+    ]
     for name, field in model.model_fields.items():
         cells = [f"`{name}`", _in_words(field.annotation), _default(field), field.description]
         rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
-    yield "\n".join(rows) + "\n"
-    for name, field in model.model_fields.items():
-        for inner_key, inner in dict.fromkeys(_nested(field.annotation, f"{key}.{name}".lstrip("."))):
-            yield from _tables(inner, inner_key)
+    return "\n".join(rows) + "\n"
 
 
 def reference() -> str:
-    return "\n".join([INTRODUCTION, *_tables(Study, "")])
+    headings: dict[type[Settings], list[str]] = {}
+    for heading, model in [*_uses(Study, ""), *_uses(Questionnaire, "QUESTIONNAIRE")]:
+        headings.setdefault(model, []).append(heading)
+    return "\n".join([INTRODUCTION, *(_table(model, *names) for model, names in headings.items())])
 
 
 if __name__ == "__main__":
