@@ -91,7 +91,8 @@ def loudness(samples: Array, *, sample_rate: int) -> float:
 def edit_clip(clip: Clip, *, transforms: Collection[Transform] = tuple(EDITS)) -> dict[str, Array]:
     """The `original` and each edit, mono and equally loud. If one would clip, all are turned down alike."""
     rate = clip.sample_rate
-    versions, target = {"original": clip.samples}, loudness(clip.samples, sample_rate=rate)
+    versions: dict[str, Array] = {"original": clip.samples}
+    target = loudness(clip.samples, sample_rate=rate)
     for transform in transforms:
         for name, edit in EDITS[transform].items():
             edited = edit(clip.samples, rate)

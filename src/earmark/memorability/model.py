@@ -27,7 +27,7 @@ class Predictor(BaseModel):
     """A linear model on one set of features, with what validation found out about it."""
 
     columns: dict[str, list[str]]
-    scaling: tuple[list[float], list[float], list[float], list[float]]
+    scaling: tuple[list[float], list[float], list[float], list[float], list[float]]
     weights: list[float]
     intercept: float
     penalty: float
@@ -59,11 +59,13 @@ class Predictor(BaseModel):
         """
         names = list(sounds)
         data, scaling = matrix(blocks, self.columns, names), self._scaling()
-        known = np.isfinite(data).any(axis=1)
+        known = np.isfinite(data).sum(axis=1) > 0
         predicted = np.where(known, scaling.within_range(data) @ self.weights + self.intercept, np.nan).clip(
             0, 1
         )
-        absent = {b: np.isnan(matrix(blocks, {b: c}, names)).all(axis=1) for b, c in self.columns.items()}
+        absent = {
+            b: np.isfinite(matrix(blocks, {b: c}, names)).sum(axis=1) == 0 for b, c in self.columns.items()
+        }
         unlike = nearest_distance(scaling.place(data), np.array(self.points)) > self.reach + 1e-3
         return pd.DataFrame(
             {

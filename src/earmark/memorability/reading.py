@@ -33,7 +33,7 @@ class _File:
         if wrong.any():
             line = wrong.idxmax()
             cell = self.rows.at[line, column]
-            found = "empty" if pd.isna(cell) else f"'{cell}'"
+            found = "empty" if pd.isna(cell) else f"'{cell!s}'"
             raise UserError(f"{self.path}, line {line}: {column} is {found}. {remedy}")
 
     def filled(self, column: str) -> "pd.Series[str]":
@@ -132,7 +132,9 @@ def read_ratings(path: Path) -> pd.DataFrame:
         parts = [about.assign(scale=one_spelling(file.filled("scale")), rating=file.numbers("rating"))]
     else:
         parts = [
-            about.assign(scale=name, rating=file.numbers(name)) for name in file.rows if name not in known
+            about.assign(scale=name, rating=file.numbers(name))
+            for name in file.rows.columns
+            if name not in known
         ]
     if not parts:
         raise UserError(f"{path} has no ratings. Give 'scale' and 'rating', or one column for each scale.")

@@ -17,14 +17,14 @@ PENALTIES = np.logspace(-2, 3, 11)
 class Scaling(NamedTuple):
     """Centres each column, and gives each block a total variance of 1, so none wins by its width."""
 
+    fill: Floats
     centre: Floats
     gain: Floats
     low: Floats
     high: Floats
 
     def place(self, data: Floats) -> Floats:
-        """What is unknown is put at the training mean."""
-        return np.nan_to_num((data - self.centre) * self.gain)
+        return (np.where(np.isnan(data), self.fill, data) - self.centre) * self.gain
 
     def within_range(self, data: Floats) -> Floats:
         """As `place`, but held to what training saw: a straight line means little beyond that."""
@@ -32,8 +32,17 @@ class Scaling(NamedTuple):
 
 
 def fit_scaling(data: Floats, columns: Mapping[str, list[str]]) -> Scaling:
-    centre = np.nansum(data, axis=0) / np.maximum(np.isfinite(data).sum(axis=0), 1)
-    centred = np.nan_to_num(data - centre)
+    """An unknown number becomes the training mean.
+
+    Where training has sounds with no text or category, those get the zero vector: a place of their own, since
+    a sound that nobody could name is not an average one.
+    """
+    known = np.isfinite(data)
+    is_vector = np.array([block in ONE_UNIT for block, names in columns.items() for _ in names])
+    mean = np.nansum(data, axis=0) / np.maximum(known.sum(axis=0), 1)
+    fill = np.where(is_vector & ~known.all(axis=0), 0, mean)
+    filled = np.where(known, data, fill)
+    centred = filled - (centre := filled.mean(axis=0))
     deviations = np.split(centred.std(axis=0), np.cumsum([len(names) for names in columns.values()])[:-1])
     gains = []
     for block, deviation in zip(columns, deviations, strict=True):
@@ -41,7 +50,7 @@ def fit_scaling(data: Floats, columns: Mapping[str, list[str]]) -> Scaling:
         gain = varies / (1 if block in ONE_UNIT else np.where(varies, deviation, 1))
         gains.append(gain / (np.linalg.norm(gain * deviation) or 1))
     gain = np.concatenate(gains)
-    return Scaling(centre, gain, centred.min(axis=0) * gain, centred.max(axis=0) * gain)
+    return Scaling(fill, centre, gain, centred.min(axis=0) * gain, centred.max(axis=0) * gain)
 
 
 class Fit(NamedTuple):

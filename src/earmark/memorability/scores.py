@@ -48,7 +48,7 @@ def judge_players(trials: pd.DataFrame, *, settings: GameScoring | None = None) 
     players["vigilance"] = checks.groupby("player")["pressed"].mean()
     players["false_alarms"] = trials[~trials["repeat"]].groupby("player")["pressed"].mean()
     faults = {
-        "simulated, among real players": players["synthetic"] & ~players["synthetic"].all(),
+        "simulated, among real players": players["synthetic"] & (not players["synthetic"].all()),
         "unfinished": ~players["finished"],
         "missed too many vigilance repeats": players["vigilance"] <= settings.min_vigilance,
         "too many false alarms": players["false_alarms"] >= settings.max_false_alarms,

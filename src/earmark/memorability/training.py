@@ -103,8 +103,8 @@ def train_models(
             continue
         columns = {block: list(blocks[block].columns) for block in used}
         data = matrix(blocks, columns, scores["sound"])
-        known = np.isfinite(data).any(axis=1)
-        data, own = data[known], scores[known]
+        known = np.flatnonzero(np.isfinite(data).any(axis=1))
+        data, own = data[known], scores.iloc[known]
         truth, related = own["memorability"].to_numpy(), pd.factorize(families[own["sound"]])[0]
         if len(own) < MIN_SOUNDS or related.max() + 1 < MIN_FAMILIES:
             trained.refusals[name] = (

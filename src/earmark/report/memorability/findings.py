@@ -67,7 +67,8 @@ def _models(results: Results) -> Iterator[str]:
 
 def _context(results: Results) -> Iterator[str]:
     for row in results["reliability"].head(1).to_dict("records"):
-        start = f"Random halves of the data agree on {row['measure'].replace('_', ' ')} at Spearman {row['split_half']:.2f}"
+        measure = row["measure"].replace("_", " ")
+        start = f"Random halves of the data agree on {measure} at Spearman {row['split_half']:.2f}"
         if pd.isna(row["ceiling"]):
             yield f"{start}: these scores are noise. Collect more games."
         else:
@@ -80,7 +81,9 @@ def _context(results: Results) -> Iterator[str]:
         best = ", ".join(
             f"'{name}' ({bits:.2f} bits)" for name, bits in told[["feature", "bits"]].head(3).to_numpy()
         )
-        count = f"{len(told)} of {len(information)} features tell more about the score than they do about shuffled ones"
+        count = (
+            f"{len(told)} of {len(information)} features carry more information than under shuffled scores"
+        )
         yield f"{count}, led by {best}." if best else f"{count}."
 
 
@@ -112,7 +115,7 @@ def _edits(results: Results) -> Iterator[str]:
         if (found := edits[edits["suggested"] == aim]).empty:
             yield f"No edit is predicted to {aim} a score by more than the model's uncertainty."
             continue
-        best = found.loc[found["change"].abs().idxmax()]
+        best = found.iloc[found["change"].abs().argmax()]
         yield (
             f"Edits are predicted to {aim} the score of {len(found)} of {edits['sound'].nunique()} sounds "
             f"tried, most of all '{best['edit']}' on {best['sound']} ({best['change']:+.2f}). No listener "
@@ -122,7 +125,7 @@ def _edits(results: Results) -> Iterator[str]:
 
 def _labels(results: Results) -> Iterator[str]:
     for source, table in results["ambiguity"].dropna(subset="ambiguity").groupby("source"):
-        vaguest = table.loc[table["ambiguity"].idxmax()]
+        vaguest = table.iloc[table["ambiguity"].argmax()]
         yield (
             f"The {source} of {len(table):,} sounds have a mean ambiguity of "
             f"{table['ambiguity'].mean():.2f}, where 0 is full agreement; the most ambiguous is "

@@ -58,7 +58,7 @@ def _left_out(results: Results) -> Iterator[tuple[str, str]]:
         elif count < total:
             yield (
                 f"{what}, for {total - count:,} of {total:,} sounds",
-                f"They lack {needs}; a model takes the average there.",
+                f"They lack {needs}.",
             )
     yield from map(tuple, summary["not_scored"] + summary["not_modelled"])
     if summary.get("no_edits"):
