@@ -39,6 +39,7 @@ bench: install
 	$(BIN)/python benchmarks/tagging.py $(DATA_OPTION)
 	$(BIN)/python benchmarks/language_models.py
 	$(BIN)/python benchmarks/explorer.py
+	$(BIN)/python benchmarks/melody.py
 	$(BIN)/python benchmarks/clips_to_plots.py $(DATA_OPTION)
 
 # Keeps the versions already in the lock where it can. Needs uv.

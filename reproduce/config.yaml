@@ -54,3 +54,7 @@ tagging:
     model: *vit
     train: {frames: 512, random_weights: true}
     show: 0
+
+melodies:
+  design: {generate: {}}
+  lieder: {path: data/lieder/manifest.csv}

@@ -18,6 +18,7 @@ ROOMS = [
     "tags",
     "experiment",
     "memorability",
+    "melody",
     "report",
 ]
 

@@ -95,7 +95,7 @@ def test_a_manifest_as_windows_saves_it():
         ("path,prompt\na.wav,cat\nb.wav,cat\n./a.wav,dog\n", r"lines 2 and 4: '\./a\.wav' is listed twice"),
         ("file,prompt\na.wav,cat\n", "no column 'path', only: file, prompt"),
         ("path,prompt\na.wav,cat\n,dog\n", "line 3: the path is empty"),
-        ("path,prompt\n", "lists no clips"),
+        ("path,prompt\n", "lists no files"),
     ],
 )
 def test_a_faulty_manifest_is_explained(text, message):

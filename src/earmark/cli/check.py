@@ -10,6 +10,7 @@ from earmark.cli import (
     check_clips,
     check_experiments,
     check_generate,
+    check_melodies,
     check_memorability,
     check_range,
     check_ratings,
@@ -30,6 +31,7 @@ CHECKS: list[Check] = [
     check_clips.check,
     check_tagging.check,
     check_range.check,
+    check_melodies.check,
     check_experiments.check,
     check_memorability.check,
 ]
@@ -49,5 +51,5 @@ def check_study(folder: Path) -> None:
                     click.echo(finding)
     if mistakes:
         raise UserError("\n".join(dict.fromkeys(map(str, mistakes))))
-    has_work = study.ratings or study.clips
+    has_work = study.ratings or study.clips or study.melodies
     click.echo("Nothing is wrong." if has_work else "The config is valid, but names no analysis yet.")

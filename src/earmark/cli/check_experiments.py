@@ -27,7 +27,7 @@ def _playable(study: Study, name: str) -> int:
     count = 0
     for clip in list_clips(study.clips[name], name):
         with suppress(UnreadableClipError):
-            if not study.clips[name].generate:
+            if study.clips[name].path:
                 check_header(Path(clip["file"]))
             count += 1
     return count

@@ -41,6 +41,15 @@ salience:  # what draws attention in each clip
     clips: sounds
 """
 
+MELODIES = """\
+melodies:  # how well four neural networks class and remember melodies
+  songs:
+    # A folder (CLASS/file) of MIDI, MusicXML, ABC, kern or note tables, or a manifest (columns path, class).
+    path: {path}
+    reading: {{part: 1}}  # the part that has the melody, by number or name
+    # listeners: resources/recognition.csv  # people's scores, with columns melody, score
+"""
+
 
 def _commented(section: str) -> str:
     return "".join(f"# {line}".rstrip() + "\n" for line in section.splitlines())
@@ -52,18 +61,27 @@ def _seen_from(folder: Path, path: Path) -> str:
     return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
 
 
-def _draft(folder: Path, clips: Path | None, ratings: Path | None) -> tuple[str, list[str]]:
+def _section(template: str, folder: Path, path: Path | None, *, otherwise: str) -> str:
+    if path is None:
+        return _commented(template.format(path=otherwise))
+    return template.format(path=json.dumps(_seen_from(folder, path), ensure_ascii=False))
+
+
+def _draft(
+    folder: Path, clips: Path | None, ratings: Path | None, melodies: Path | None
+) -> tuple[str, list[str]]:
     ratings_section = _commented(RATINGS)
     understood: list[str] = []
     if ratings:
         from earmark.cli.init_ratings import draft_ratings
 
         ratings_section, understood = draft_ratings(ratings, shown_as=_seen_from(folder, ratings))
-    if clips:
-        clips_section = CLIPS.format(path=json.dumps(_seen_from(folder, clips), ensure_ascii=False))
-    else:
-        clips_section = _commented(CLIPS.format(path="resources/sounds"))
-    return "\n".join([HEAD, ratings_section, clips_section]), understood
+    if melodies and (melodies / "manifest.csv").is_file():
+        melodies /= "manifest.csv"
+        understood.append(f"The melodies and their classes come from {melodies}.")
+    clips_section = _section(CLIPS, folder, clips, otherwise="resources/sounds")
+    melodies_section = _section(MELODIES, folder, melodies, otherwise="resources/songs")
+    return "\n".join([HEAD, ratings_section, clips_section, melodies_section]), understood
 
 
 def _copy_unless_present(source: Path, target: Path) -> None:
@@ -72,17 +90,19 @@ def _copy_unless_present(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def init_study(folder: Path, *, example: bool, clips: Path | None, ratings: Path | None) -> list[str]:
+def init_study(
+    folder: Path, *, example: bool, clips: Path | None, ratings: Path | None, melodies: Path | None = None
+) -> list[str]:
     """Make the study, overwriting nothing, and return what to tell the user."""
     config = folder / CONFIG
     if config.exists():
         raise UserError(f"{config} exists already. Edit it, or choose another folder.")
-    if example and (clips or ratings):
-        raise UserError("--example brings its own data. Leave it out, or leave out --clips and --ratings.")
+    if example and (clips or ratings or melodies):
+        raise UserError("--example brings its own data. Leave it out, or leave out the other options.")
     if example:
         text, understood = (WORKFLOW / CONFIG).read_text(encoding="utf-8"), list[str]()
     else:
-        text, understood = _draft(folder, clips, ratings)
+        text, understood = _draft(folder, clips, ratings, melodies)
     try:
         (folder / "resources").mkdir(parents=True, exist_ok=True)
         extras = list((WORKFLOW / EXAMPLE_RESOURCES).iterdir()) if example else []

@@ -37,11 +37,18 @@ main.add_command(export)
 @click.option(
     "--ratings", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A table of ratings."
 )
-def init(folder: Path, example: bool, clips: Path | None, ratings: Path | None) -> None:
+@click.option(
+    "--melodies",
+    type=click.Path(exists=True, path_type=Path),
+    help="A folder of scores, or a manifest of them.",
+)
+def init(
+    folder: Path, example: bool, clips: Path | None, ratings: Path | None, melodies: Path | None
+) -> None:
     """Make a study FOLDER with a commented config."""
     from earmark.cli.init import init_study
 
-    for line in init_study(folder, example=example, clips=clips, ratings=ratings):
+    for line in init_study(folder, example=example, clips=clips, ratings=ratings, melodies=melodies):
         click.echo(line)
 
 

@@ -32,7 +32,7 @@ def _store_set(
     """Yield each clip's id with its row in the store, or with the reason that it cannot be played."""
     clip_set = study.clips[name]
     listed = list_clips(clip_set, name)
-    if clip_set.generate and not all(Path(clip["file"]).exists() for clip in listed):
+    if not clip_set.path and not all(Path(clip["file"]).exists() for clip in listed):
         raise UserError(
             f"the clips of '{name}' are not all made yet. First run: earmark run {Path.cwd()} clips"
         )

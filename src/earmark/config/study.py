@@ -41,6 +41,20 @@ class Study(Settings):
         return {key: value for key, value in keys.items() if value is not None or key not in cls.model_fields}
 
     @model_validator(mode="after")
+    def _link_melodies(self) -> Self:
+        designs = {name: analysis.generate for name, analysis in self.melodies.items() if analysis.generate}
+        for name, clip_set in self.clips.items():
+            if clip_set.melodies is None:
+                continue
+            if clip_set.melodies not in designs:
+                raise ValueError(
+                    f"clips.{name}.melodies: there is no '{clip_set.melodies}' with 'generate' under "
+                    f"'melodies'. {suggest(clip_set.melodies, designs)}"
+                )
+            clip_set._melody_ids = designs[clip_set.melodies].melody_ids()
+        return self
+
+    @model_validator(mode="after")
     def _clip_sets_exist(self) -> Self:
         wanted = {
             f"{section}.{name}.clips": clips

@@ -18,8 +18,8 @@ class ClipFile(NamedTuple):
     others: dict[str, str | None]
 
 
-def _audio_under(folder: Path, skip: frozenset[Path]) -> Iterator[tuple[str, ...]]:
-    """The parts of each audio file's path. Links are followed, but never back into `skip`."""
+def _files_under(folder: Path, suffixes: tuple[str, ...], skip: frozenset[Path]) -> Iterator[tuple[str, ...]]:
+    """The parts of each wanted file's path. Links are followed, but never back into `skip`."""
     if (real := folder.resolve()) in skip:
         return
     try:
@@ -31,16 +31,18 @@ def _audio_under(folder: Path, skip: frozenset[Path]) -> Iterator[tuple[str, ...
             continue
         # Unlike the entry's own method, this raises nothing for a link that points at itself.
         if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
-            yield from ((entry.name, *parts) for parts in _audio_under(Path(entry), skip | {real}))
-        elif entry.name.lower().endswith(AUDIO_SUFFIXES):
+            yield from ((entry.name, *parts) for parts in _files_under(Path(entry), suffixes, skip | {real}))
+        elif entry.name.lower().endswith(suffixes):
             yield (entry.name,)
 
 
-def folder_clips(folder: Path) -> list[ClipFile]:
-    """Audio files at any depth. The first two levels of folders are model and prompt; one alone is prompt."""
+def folder_clips(
+    folder: Path, *, suffixes: tuple[str, ...] = AUDIO_SUFFIXES, kind: str = "audio"
+) -> list[ClipFile]:
+    """Files at any depth. The first two levels of folders are model and prompt; one alone is prompt."""
     clips = []
     # The study's own results hold copies of its clips.
-    for parts in _audio_under(folder, frozenset([Path("results").resolve()])):
+    for parts in _files_under(folder, suffixes, frozenset([Path("results").resolve()])):
         clip = "/".join(parts)
         try:
             clip.encode()
@@ -50,21 +52,23 @@ def folder_clips(folder: Path) -> list[ClipFile]:
         clips.append(ClipFile(clip, f"{folder}/{clip}", model, prompt, {}))
     if not clips:
         raise UserError(
-            f"{folder.absolute()} holds no audio files ({', '.join(AUDIO_SUFFIXES)}). "
+            f"{folder.absolute()} holds no {kind} files ({', '.join(suffixes)}). "
             "Add some, or point 'path' at another folder."
         )
     return clips
 
 
-def manifest_clips(manifest: Path) -> list[ClipFile]:
+def manifest_clips(
+    manifest: Path, *, labels: tuple[str, ...] = ("model", "prompt"), kind: str = "audio"
+) -> list[ClipFile]:
     """A manifest's rows, in order. Paths are relative to it; a row that is repeated counts once."""
     from earmark.tables import read_table
 
-    rows = read_table(manifest, expect=["path", "model", "prompt"]).astype(object)
+    rows = read_table(manifest, expect=["path", *labels]).astype(object)
     if "path" not in rows:
         raise UserError(
             f"{manifest} has no column 'path', only: {', '.join(rows.columns)}. "
-            "Give that name to the column of audio files."
+            f"Give that name to the column of {kind} files."
         )
     first: dict[str, tuple[int, ClipFile]] = {}
     folder, columns = str(manifest.parent), list(rows.columns)
@@ -82,7 +86,7 @@ def manifest_clips(manifest: Path) -> list[ClipFile]:
                 "values. Keep one of the rows."
             )
     if not first:
-        raise UserError(f"{manifest} lists no clips. Add a row for each audio file.")
+        raise UserError(f"{manifest} lists no files. Add a row for each {kind} file.")
     return [clip for _, clip in first.values()]
 
 

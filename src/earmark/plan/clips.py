@@ -12,6 +12,7 @@ from earmark.plan.clip_files import ClipFile, clip_files
 from earmark.plan.generate import planned_clips, receipts
 
 NO_PROMPT = "(no prompt)"
+MELODY_AUDIO = "results/melodies/{name}/audio"
 
 # Pitch tracking of this many clips takes a minute or two, which dwarfs a job's start-up.
 CLIPS_PER_SHARD = 40
@@ -34,6 +35,12 @@ def list_clips(clip_set: ClipSet, name: str) -> list[ListedClip]:
         found = [
             (ClipFile(made.clip, made.file, made.model, made.prompt, {}), made.synthetic)
             for made in planned_clips(clip_set.generate)
+        ]
+    elif clip_set.melodies:
+        audio = MELODY_AUDIO.format(name=clip_set.melodies)
+        found = [
+            (ClipFile(f"{melody}.wav", f"{audio}/{melody}.wav", None, melody.partition("/")[0], {}), True)
+            for melody in clip_set._melody_ids
         ]
     else:
         try:
@@ -81,6 +88,8 @@ def _plan(study: Study, name: str) -> _Plan:
             by_shard.setdefault(shard_of(clip["clip"], clips=len(clips)), []).append(clip)
         generation = study.clips[name].generate
         waits_for = receipts(name, generation) if generation else []
+        if melodies := study.clips[name].melodies:
+            waits_for = [MELODY_AUDIO.format(name=melodies)]
         _plans[key] = _Plan(study, [clip["clip"] for clip in clips], by_shard, waits_for)
     return _plans[key]
 
@@ -100,7 +109,7 @@ def shard_settings(study: Study, name: str, shard: int) -> dict[str, Any]:
     clip_set = study.clips[name]
     clips = _plan(study, name).shards.get(shard, [])
     # Generated files do not exist yet, and their names in the store change with their settings.
-    stamps = [] if clip_set.generate else [stamp(clip["file"]) for clip in clips]
+    stamps = [stamp(clip["file"]) for clip in clips] if clip_set.path else []
     return {"clips": clips, "stamps": stamps, "silent_below": clip_set.silent_below}
 
 

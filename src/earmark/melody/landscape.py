@@ -1,0 +1,96 @@
+"""Where the melodies and classes lie on one map of them all. This describes; it tests no network."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from earmark.config.melody_models import MapSettings
+from earmark.melody.codings import CODINGS
+from earmark.melody.cohort import Cohort
+from earmark.melody.networks.kohonen import grid_distances, nearest_units, train_map
+from earmark.melody.networks.learners import flat, standardiser
+from earmark.melody.notes import Floats, Integers
+from earmark.resampling import stream
+
+PERMUTATIONS = 999
+COLUMNS = {
+    "map": ["coding", "row", "column", "class", "share"],
+    "typicality": ["coding", "melody", "class", "typicality", "nearest_class"],
+    "distances": ["coding", "class", "other", "distance", "p"],
+}
+
+
+def hellinger(shares: Floats) -> Floats:
+    """Distances from 0 to 1 between rows that each sum to 1."""
+    roots = np.sqrt(shares)
+    distances = np.sqrt(np.clip(1 - roots @ roots.T, 0, 1))
+    np.fill_diagonal(distances, 0)
+    return np.asarray(distances)
+
+
+def typicalities(distances: Floats, labels: Integers) -> tuple[Floats, Integers]:
+    """Each melody's (nearest other class − own class) / the larger of the two, and that other class.
+
+    This is Rousseeuw's silhouette, except that half the mean distance within a class is taken off, as in
+    the energy distance. Otherwise every melody of a varied class would seem to belong to a uniform one.
+    """
+    member = np.eye(labels.max() + 1)[labels]
+    sizes = member.sum(axis=0)
+    means = distances @ member / (sizes - member)
+    means -= (means * member).sum(axis=0) / sizes / 2
+    own, others = means[member == 1], np.where(member == 1, np.inf, means)
+    nearest = others.min(axis=1)
+    return np.clip((nearest - own) / np.maximum(np.maximum(own, nearest), 1e-9), -1, 1), others.argmin(axis=1)
+
+
+def energy_distance(distances: Floats, first: Floats, *, rng: np.random.Generator) -> tuple[float, float]:
+    """Twice the mean distance between two classes less the means within each, and its permutation p.
+
+    `first` is 1 for the melodies of one class. Like classes give 0 on average, whatever their sizes.
+    """
+    one = np.vstack([first, rng.permuted(np.tile(first, (PERMUTATIONS, 1)), axis=1)])
+    reach, n, m = one @ distances, first.sum(), len(first) - first.sum()
+    within, between = (reach * one).sum(axis=1), (reach * (1 - one)).sum(axis=1)
+    rest = distances.sum() - within - 2 * between
+    energy = 2 * between / (n * m) - within / (n * (n - 1)) - rest / (m * (m - 1))
+    return float(energy[0]), float((energy >= energy[0] - 1e-12).mean())
+
+
+def _rows(
+    cohort: Cohort, coding: int, settings: MapSettings, count: int, seed: int
+) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    labels, windows = cohort.labels[cohort.classed], cohort.windows(coding).select(cohort.classed)
+    rng = stream(seed, "melody map", str(coding))
+    drawn, _ = windows.draw(labels, count, rng)
+    scale = standardiser(drawn)
+    weights = train_map(flat(scale(drawn)), settings=settings, seed=seed)
+    winners = nearest_units(flat(scale(windows.patterns)), weights)
+    hits = (windows.shares @ sparse.eye_array(len(weights), format="csr")[winners]).toarray()
+    for label, name in enumerate(cohort.classes):
+        for unit, share in enumerate(hits[labels == label].mean(axis=0)):
+            yield "map", (unit // settings.columns + 1, unit % settings.columns + 1, name, share)
+    # A short melody has fewer windows than the map has units, so near misses must count.
+    blur = np.exp(-grid_distances(settings) / 2)
+    distances = hellinger(hits @ (blur / blur.sum(axis=1, keepdims=True)))
+    for place, value, nearest in zip(cohort.classed, *typicalities(distances, labels), strict=True):
+        own = cohort.classes[cohort.labels[place]]
+        yield "typicality", (cohort.names[place], own, value, cohort.classes[nearest])
+    for one, other in combinations(range(len(cohort.classes)), 2):
+        pair = np.isin(labels, (one, other))
+        energy = energy_distance(distances[np.ix_(pair, pair)], (labels[pair] == one) * 1.0, rng=rng)
+        yield "distances", (cohort.classes[one], cohort.classes[other], *energy)
+
+
+def map_tables(
+    cohort: Cohort, *, settings: MapSettings | None = None, windows: int = 2000, seed: int = 0
+) -> dict[str, pd.DataFrame]:
+    """The tables in `COLUMNS`. Melodies are compared by how their windows spread over the map's units."""
+    rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in COLUMNS}
+    for coding in CODINGS if cohort.classes else ():
+        for table, row in _rows(cohort, coding, settings or MapSettings(), windows, seed):
+            rows[table].append((coding, *row))
+    return {name: pd.DataFrame(rows[name], columns=columns) for name, columns in COLUMNS.items()}

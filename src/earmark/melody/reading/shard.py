@@ -1,0 +1,73 @@
+"""Read one shard of files, each only once for its content."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from earmark.cache import CACHE, Cache, Measurement
+from earmark.config.melody_sources import Reading
+from earmark.files import file_digest
+from earmark.melody.notes import Melody, top_line
+from earmark.melody.reading.scores import Entry, read_score
+from earmark.progress import progress
+
+log = logging.getLogger(__name__)
+
+
+def _packed(path: Path, settings: Reading) -> Measurement:
+    names, labels, melodies, remarks = zip(*read_score(path, settings=settings), strict=True)
+    return {
+        "texts": np.array([names, labels, remarks]),
+        "ends": np.cumsum([len(melody.pitch) for melody in melodies]),
+        "notes": np.hstack(melodies),
+    }
+
+
+def _unpacked(arrays: Measurement) -> Iterable[Entry]:
+    melodies = np.split(arrays["notes"], arrays["ends"][:-1], axis=1)
+    for (name, label, remarks), notes in zip(arrays["texts"].T.tolist(), melodies, strict=True):
+        yield Entry(name, label, Melody(*notes), remarks)
+
+
+def read_files(files: Sequence[Mapping[str, Any]], *, settings: Reading, cache: Path = CACHE) -> pd.DataFrame:
+    """A row for each melody in the files that `earmark.plan.melodies.list_scores` gives.
+
+    The columns are source (the file's id), melody, class, group, file, remarks, and a list each for onset,
+    duration and pitch, which are empty for a melody that could not be read.
+    """
+    libraries = [version("music21"), version("mido")]
+    rows, parsed = [], 0
+    for listed in progress(files, total=len(files), label="read scores"):
+        path, own = (
+            Path(listed["file"]),
+            settings.model_copy(update={"part": listed["part"] or settings.part}),
+        )
+        key = {"reading": own.model_dump(), "suffix": path.suffix.lower(), "libraries": libraries}
+        store = Cache("scores", module="earmark.melody.reading.shard", settings=key, root=cache)
+        try:
+            content = file_digest(path)
+        except OSError as error:
+            entries = [Entry("", "", top_line([]), f"{error.strerror}. Check the path.")]
+        else:
+            entries = list(_unpacked(store.get(content, partial(_packed, path, own))))
+        parsed += store.misses
+        for name, label, melody, remarks in entries:
+            rows.append(
+                {
+                    "source": listed["id"],
+                    "melody": "#".join(filter(None, [listed["id"], name])) or path.name,
+                    "class": label or listed["class"],
+                    "group": listed["group"],
+                    "file": str(path),
+                    "remarks": remarks,
+                    **melody._asdict(),
+                }
+            )
+    log.info("Parsed %d of %d files; the rest were cached or missing.", parsed, len(files))
+    return pd.DataFrame(rows)

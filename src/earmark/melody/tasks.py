@@ -1,0 +1,148 @@
+"""What the networks are asked: to class melodies that they never heard, and to tell old from new."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from earmark.config.melody_models import BASELINE, Network, Training
+from earmark.melody.codings import CODINGS, Windows
+from earmark.melody.cohort import Cohort
+from earmark.melody.networks.learners import learn, winner_shares
+from earmark.melody.notes import Floats, Integers
+from earmark.progress import progress
+from earmark.resampling import stream
+
+# Half the paper's melodies, and about as many as listeners are given to learn.
+LIST_LENGTH = 24
+
+
+def deal_folds(labels: Integers, groups: Integers, *, folds: int, rng: np.random.Generator) -> Integers:
+    """Each melody's fold. A group stays whole, and goes where its classes are rarest."""
+    members = pd.crosstab(groups, labels)
+    counts = members.to_numpy()
+    filled = np.zeros((folds, counts.shape[1]))
+    fold_of = np.empty(len(counts), dtype=np.int64)
+    for group in sorted(rng.permutation(len(counts)), key=lambda group: -counts[group].sum()):
+        crowding = filled / counts.sum(axis=0) @ counts[group]
+        fold_of[group] = np.lexsort([filled.sum(axis=1), crowding])[0]
+        filled[fold_of[group]] += counts[group]
+    return fold_of[members.index.get_indexer(pd.Index(groups))]
+
+
+def _splits(folds: Integers) -> Iterator[tuple[Integers, Integers]]:
+    for fold in np.unique(folds):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def held_out_votes(
+    windows: Windows,
+    labels: Integers,
+    folds: Integers,
+    *,
+    network: Network,
+    count: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """Melodies × classes: the votes of a network that learnt `count` windows of the other folds."""
+    votes = np.zeros((len(labels), labels.max() + 1))
+    for train, test in _splits(folds):
+        known, codes = np.unique(labels[train], return_inverse=True)
+        if len(known) == 1:
+            votes[test, known[0]] = 1
+            continue
+        drawn = windows.select(train).draw(codes, count, rng)
+        learner = learn(*drawn, network=network, seed=int(rng.integers(2**31)))
+        votes[np.ix_(test, known)] = learner.votes(windows.select(test))
+    return votes
+
+
+def length_votes(notes: Integers, labels: Integers, folds: Integers) -> Floats:
+    """The baseline: scores that are highest for the class whose mean log note count is nearest."""
+    length, votes = np.log(notes), np.full((len(labels), labels.max() + 1), -np.inf)
+    for train, test in _splits(folds):
+        for label in np.unique(labels[train]):
+            votes[test, label] = -np.abs(length[test] - length[train][labels[train] == label].mean())
+    return votes
+
+
+def old_or_new(
+    windows: Windows, labels: Integers, *, network: Network, count: int, rng: np.random.Generator
+) -> Floats:
+    """For each melody, once learnt: the share of new melodies of its class that seem less familiar.
+
+    Chance is .5. Melodies are dealt into pairs of lists with like classes, and each list is learnt in turn
+    while the other is new. NaN where the other list has none of the class.
+    """
+    order = np.lexsort([rng.random(len(labels)), labels])
+    scores = np.full(len(labels), np.nan)
+    blocks = -(-len(order) // (2 * LIST_LENGTH))
+    for number in range(blocks):
+        # Dealt two at a time, so that a small class still meets itself in the other list.
+        block = order[np.arange(len(order)) // 2 % blocks == number]
+        heard = windows.select(block)
+        odd = np.arange(len(block)) % 2 == 1
+        for old in (odd, ~odd) if len(block) >= 4 else ():
+            drawn = heard.select(np.flatnonzero(old)).draw(np.arange(old.sum()), count, rng)
+            familiarity = learn(*drawn, network=network, seed=int(rng.integers(2**31))).familiarity(heard)
+            wins = (1 + np.sign((familiarity[old, None] - familiarity[~old]).round(6))) / 2
+            alike = labels[block][old, None] == labels[block][~old]
+            with np.errstate(invalid="ignore"):
+                scores[block[old]] = (wins * alike).sum(axis=1) / alike.sum(axis=1)
+    return scores
+
+
+def _folds(cohort: Cohort, training: Training, seed: int, repeat: int) -> Integers:
+    """The same for every model and coding, so that they can be compared melody by melody."""
+    labels, groups = cohort.labels[cohort.classed], cohort.groups[cohort.classed]
+    return deal_folds(labels, groups, folds=training.folds, rng=stream(seed, "melody folds", str(repeat)))
+
+
+def _rows(cohort: Cohort, folds: Integers | None, votes: Floats | None, **columns: object) -> pd.DataFrame:
+    rows = pd.DataFrame({"melody": cohort.names, **columns})
+    if folds is None or votes is None:
+        return rows.assign(fold=pd.Series(dtype="Int64"), votes=None)
+    return rows.assign(
+        fold=pd.Series(folds + 1, cohort.classed, dtype="Int64"), votes=pd.Series(list(votes), cohort.classed)
+    )
+
+
+def run_network(
+    cohort: Cohort, *, model: str, network: Network, training: Training | None = None, seed: int = 0
+) -> pd.DataFrame:
+    """Both tasks in both codings. Columns: melody, model, coding, repeat, recognition, fold and votes."""
+    training = training or Training()
+    windows = {coding: cohort.windows(coding) for coding in CODINGS}
+    runs = list(product(windows, range(training.repeats)))
+    tables = []
+    for coding, repeat in progress(runs, total=len(runs), label=f"melodies, {model}"):
+        folds = votes = None
+        if cohort.classes:
+            folds = _folds(cohort, training, seed, repeat)
+            votes = held_out_votes(
+                windows[coding].select(cohort.classed),
+                cohort.labels[cohort.classed],
+                folds,
+                network=network,
+                count=training.windows,
+                rng=stream(seed, "melody classes", str(repeat)),
+            )
+        rng = stream(seed, "melody recognition", str(repeat))
+        scores = old_or_new(windows[coding], cohort.labels, network=network, count=training.windows, rng=rng)
+        tables.append(
+            _rows(cohort, folds, votes, model=model, coding=coding, repeat=repeat, recognition=scores)
+        )
+    return pd.concat(tables, ignore_index=True)
+
+
+def run_baseline(cohort: Cohort, *, training: Training | None = None, seed: int = 0) -> pd.DataFrame:
+    """`run_network`'s table for the model `length`, which knows only how many notes a melody has."""
+    training = training or Training()
+    notes = np.array([len(melody.pitch) for melody in cohort.melodies])[cohort.classed]
+    tables = []
+    for repeat in range(training.repeats):
+        folds = _folds(cohort, training, seed, repeat)
+        votes = winner_shares(length_votes(notes, cohort.labels[cohort.classed], folds))
+        tables.append(_rows(cohort, folds, votes, model=BASELINE, coding=np.nan, repeat=repeat))
+    return pd.concat(tables, ignore_index=True)
