@@ -6,9 +6,9 @@ min_version("9.27")
 
 
 include: "rules/common.smk"
-include: "rules/replies.smk"
 include: "rules/ratings_input.smk"
 include: "rules/ratings.smk"
+include: "rules/replies.smk"
 include: "rules/generate.smk"
 include: "rules/clips.smk"
 include: "rules/tagging.smk"

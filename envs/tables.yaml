@@ -7,7 +7,6 @@ dependencies:
   - pyarrow>=17
   - pydantic>=2.9
   - charset-normalizer>=3.4
-  - pingouin>=0.6
   - pyreadstat>=1.3
   - python-calamine>=0.4
   - ruamel.yaml>=0.18

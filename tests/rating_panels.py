@@ -57,7 +57,8 @@ def analyse(ratings, *, settings=QUICK, subgroups=None, **traits):
     """All the tables, as the drawing step gets them. `traits` are columns of the table of groups."""
     names = ratings["group"].unique()
     groups = pd.DataFrame({"group": names, "reference": names == names[0]})
-    defaults = {"synthetic": True, "low": -4, "high": 4, "model": None, "temperature": None, "style": None}
+    defaults = {"synthetic": True, "low": -4, "high": 4, "source": names}
+    defaults |= dict.fromkeys(["model", "temperature", "style", "date"])
     groups = groups.assign(**defaults | traits)
     options = {"reference": names[0]}
     tables = {

@@ -44,7 +44,8 @@ def encode(columns: Sequence[pa.Array]) -> tuple[Codes, pa.Array]:
     chunks = [pa.array([""], pa.string()), *columns]
     encoded = pa.chunked_array(chunks, pa.string()).fill_null("").dictionary_encode()
     texts = pc.utf8_trim_whitespace(encoded.chunk(0).dictionary)
-    codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])[1:]
+    indices = [chunk.indices.to_numpy() for chunk in encoded.chunks]
+    codes = np.concatenate(indices, dtype=narrow(len(texts)).dtype)[1:]
     blank = pc.equal(texts, "").to_numpy(zero_copy_only=False)
     if blank[1:].any():
         codes[blank[codes]] = 0
@@ -55,7 +56,7 @@ def compact(codes: Codes) -> tuple[Codes, Codes]:
     """Each code's position among the distinct codes, and those. Unlike `np.unique` it needs no sort."""
     occurs = np.zeros(int(codes.max(initial=0)) + 1, dtype=bool)
     occurs[codes] = True
-    return narrow(occurs.cumsum() - 1)[codes], np.flatnonzero(occurs)
+    return narrow(occurs.cumsum() - 1).take(codes), np.flatnonzero(occurs)
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ class Cells:
     unit: str = "line"
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     """The words that SPSS keeps for a column's codes."""
+    is_unicode: bool = True
+    """False for a legacy encoding, which a file does not name and its few accents cannot prove."""
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -1,8 +1,8 @@
 """Read a user's table as text: CSV with any common separator, Excel, Parquet or SPSS."""
 
-import codecs
 import csv
 import io
+import logging
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -29,6 +29,8 @@ HEADER_SEARCH_LINES = 5000
 HEADER_SEARCH_BYTES = 1 << 20
 # On a tie the earlier wins: commas also occur in names and numbers.
 SEPARATORS = "\t;|,"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ASSUMED_ENCODING = "Not in Unicode, so read as Windows-1252: {}. If letters look wrong, save as 'CSV UTF-8'."
 LINE_BREAK = r"\r\n|\r|\n"
 
 csv.field_size_limit(MAX_BYTES)
@@ -101,21 +103,14 @@ def _line_numbers(codes: Codes, texts: pa.Array, first: int) -> Codes:
     return lines
 
 
-def _as_utf8(path: Path) -> bytes:
-    # With one character to judge by, the first of these encodings that fits the whole file wins.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    found = from_bytes(
-        path.read_bytes(), steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False
-    ).best()
-    if found is None:
-        raise UserError(f"{path} is not text in a known encoding. Save it as 'CSV UTF-8' or as .xlsx.")
-    return (
-        bytes(found.raw).removeprefix(codecs.BOM_UTF8) if found.encoding == "utf_8" else str(found).encode()
-    )
-
-
 def _read_text(path: Path, expect: Collection[str]) -> Cells:
-    data = _as_utf8(path)
+    # The first encoding that fits every byte. Given a longer sample to judge by, it misreads "½" in UTF-8.
+    text = from_bytes(
+        path.read_bytes(), steps=1, chunk_size=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if text is None:
+        raise UserError(f"{path} is not text in a known encoding. Save it as 'CSV UTF-8' or as .xlsx.")
+    data = str(text).encode()
     # The line breaks leave an empty last row, unless an open quote swallows them.
     has_quotes = b'"' in data
     data += b"\n\n" if has_quotes or not data.endswith(b"\n") else b""
@@ -158,7 +153,15 @@ def _read_text(path: Path, expect: Collection[str]) -> Cells:
     if f'{separator} "' in start:
         texts = pc.replace_substring_regex(texts, r'^"([^"]+)"$', r"\1")
     lines = _line_numbers(codes, texts, above.line_num + 1)
-    cells = Cells(path, [name.strip() for name in names], codes, texts, lines, widths)
+    cells = Cells(
+        path,
+        [name.strip() for name in names],
+        codes,
+        texts,
+        lines,
+        widths,
+        is_unicode=text.encoding != "cp1252",
+    )
     if has_quotes and codes[:, -1].any():
         raise UserError(f"{cells.place(-1)}: a quote opens and never closes. Close it or remove it.")
     if (long := np.flatnonzero(widths > len(names))).size:
@@ -277,6 +280,8 @@ def read_table(path: Path, *, expect: Collection[str] = (), sheet: str | None = 
     Of a workbook's sheets, the one that fits `expect` is read.
     """
     cells = read_cells(path, expect=expect, sheet=sheet)
+    if not cells.is_unicode:
+        logging.getLogger(__name__).warning(ASSUMED_ENCODING.format(path))
     spelled = {cells.position(name): name for name in expect if cells.has(name)}
     columns = {}
     for position, name in enumerate(cells.names):

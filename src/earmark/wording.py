@@ -22,11 +22,13 @@ def listed(names: Iterable[object], most: int = 8, *, last: str = "and", quote: 
     return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """The distinct names, alphabetical in any letter case, with 2 before 10."""
-    return sorted(
-        set(names), key=lambda name: (_DIGITS.sub(lambda run: run[0].zfill(20), name.casefold()), name)
-    )
+def in_natural_order(names: Iterable[str], *, key: Callable[[str], str] = str) -> list[str]:
+    """The distinct names, alphabetical in any letter case, with 2 before 10. `key` respells them first."""
+
+    def padded(name: str) -> tuple[str, str]:
+        return _DIGITS.sub(lambda run: run[0].zfill(20), key(name).casefold()), name
+
+    return sorted(set(names), key=padded)
 
 
 def decimals(value: float, places: int = 2) -> str:

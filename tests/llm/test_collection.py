@@ -254,3 +254,29 @@ def test_a_record_of_format_1_is_found_and_read(tmp_path):
     assert not ReplyStore(tmp_path).owed([panel], bell)
     [line] = ReplyStore(tmp_path).lines(panel, bell)
     assert line.items() >= reply.items()
+
+
+@pytest.mark.parametrize(
+    ("settings", "sent"),
+    [
+        ({}, KEY),
+        ({"base_url": "https://api.openai.com/v1/"}, KEY),
+        ({"base_url": "http://localhost:8080/v1"}, KEY),
+        ({"base_url": "http://api.openai.com/v1"}, ""),
+        ({"base_url": "https://provider.example/v1"}, ""),
+        ({"base_url": "https://provider.example/v1", "api_key_env": "OPENAI_API_KEY"}, KEY),
+        ({"base_url": "https://gateway.example/v1"}, KEY),
+    ],
+)
+def test_the_usual_key_is_for_no_other_provider_unless_named(monkeypatch, settings, sent):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://gateway.example/v1")
+    assert ModelGroup(model="made-up", **settings).read_key() == sent
+
+
+def test_a_server_that_is_not_trusted_with_the_key_never_sees_it(ask, server, monkeypatch):
+    monkeypatch.setattr("earmark.config.replies._THIS_MACHINE", ())
+    server.answer = lambda number, body: error(401, "No key")
+    with pytest.raises(UserError, match=r"wants a key.*api_key_env"):
+        ask()
+    assert server.keys == {"Bearer none"}

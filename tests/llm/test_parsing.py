@@ -409,3 +409,17 @@ def test_any_text_gets_a_status():
         text = "".join(rng.choices(pieces, k=rng.randint(1, 30)))
         for cell in (None, ("woody", "low")):
             assert all(1 <= rating <= 5 for rating in PARSER.parse(text, cell=cell).ratings.values())
+
+
+def test_a_rating_with_its_anchor_counts_and_talk_about_the_scale_does_not():
+    def rating(text):
+        return PARSER.parse(text, cell=("woody", "low")).ratings.get(("woody", "low"))
+
+    assert rating("3 = describes moderately well") == 3
+    assert rating("5 = describes extremely well. I cannot judge this.") is None
+    assert rating("A rating of 5 would mean it describes extremely well, but I cannot hear.") is None
+
+
+def test_a_remark_may_point_to_rows_by_number():
+    rows, remark = draw(0), "Low register: highest on deep (#1), woody (#15) and resonant (#13)."
+    assert PARSER.parse(each(rows, LEVELS, *TEMPLATES["markdown"], remark)) == ("ok", truth(rows))

@@ -21,14 +21,16 @@ def two_groups(*, stimuli=12, scales=6, raters=5):
     return pd.concat([panel(name, profiles, rng, raters=raters) for name in ("people", "model")])
 
 
-def sweep():
+def sweep(**traits):
     """A reference, and one model at three temperatures on two dates."""
     rng = np.random.default_rng(0)
     profiles = planted_profiles(rng, scales=6)
-    groups = [(f"$x^ {day} T{heat}", heat) for day in ("2025-01-05", "2025-09-01") for heat in (0.5, 1, 3)]
-    panels = [panel(name, profiles, rng, raters=5, noise=heat) for name, heat in [("people", 1), *groups]]
-    temperatures = [None, *(heat for _, heat in groups)]
-    return analyse(pd.concat(panels), model=[None, *["chat"] * 6], temperature=temperatures)
+    groups = [(day, heat) for day in ("2025-01-05", "2025-09-01") for heat in (0.5, 1, 3)]
+    panels = [panel("people", profiles, rng, raters=5)]
+    panels += [panel(f"$x^ {n}", profiles, rng, raters=5, noise=heat) for n, (_, heat) in enumerate(groups)]
+    days, temperatures = zip((None, None), *groups, strict=True)
+    traits = {"model": [None, *["chat"] * 6], "temperature": temperatures, "date": days} | traits
+    return analyse(pd.concat(panels), **traits)
 
 
 @pytest.fixture
@@ -117,6 +119,30 @@ def test_a_sweep_gives_planted_trends_and_marks_synthetic_groups(describe):
         assert any("(synthetic)" in label for label in labels), name
         assert figure.bbox_inches.padded(0.02).contains(*figure.get_tightbbox().p0), name
         assert figure.bbox_inches.padded(0.02).contains(*figure.get_tightbbox().p1), name
+
+
+def test_dated_models_share_a_line_and_groups_with_other_settings_do_not():
+    dated = sweep(model=[None, *["chat-20250105"] * 3, *["chat-2025-09-01"] * 3])
+    assert [len(rows) for rows in trends(dated, "date").values()] == [2, 2, 2]
+    twins = sweep(date=None, source=["people", *["plain"] * 3, *["top_p"] * 3])
+    lines = {name: list(rows["x"]) for name, rows in trends(twins, "temperature").items()}
+    assert lines == {f"{source}, chat (synthetic)": [0.5, 1, 3] for source in ("plain", "top_p")}
+
+
+def test_the_first_finding_gives_the_agreement_and_says_what_may_be_chance():
+    rng = np.random.default_rng(0)
+    people = panel("people", planted_profiles(rng, scales=3))
+    noise = [panel(name, rng.normal(size=(24, 3))) for name in ("a", "b")]
+
+    def first(*tables):
+        return next(findings(analyse(pd.concat(tables), synthetic=False)))
+
+    assert first(people, people.assign(group="copy")) == (
+        "The ratings of copy and people correlate at a mean r of 1.00 (95% interval 1.00 to 1.00) "
+        "over 3 scales and 24 stimuli."
+    )
+    assert re.search("not clearly above zero.*do not tell the two apart", first(people, *noise))
+    assert "too few stimuli to tell" in first(people.head(15), *noise)
 
 
 def test_only_synthetic_groups_are_marked():

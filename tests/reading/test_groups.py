@@ -45,7 +45,7 @@ def values(group):
             {},
             "line 3: 's' is rated 2 on 'c' by 'a'.*rated 1 at .*line 2.*'repeats'",
         ),
-        (HEAD + "a,M3,c,1\na,m3,c,2", {"repeats": "mean"}, "line 3.*'M3', 'm3'.*match_case"),
+        (HEAD + "a,M3,c,1\na,m3,c,2", {"repeats": "mean"}, "line 3.*'M3' and 'm3'.*match_case"),
         ("who,stimulus,scale,rating\na,s,c,1\nb,s,c,2", {}, "line 3.*rater: NAME"),
         (HEAD + "a,s,c,1\n,t,c,2", {}, "line 3.*has no rater"),
         (HEAD + "a,,c,1", {}, "line 2.*has no stimulus"),
@@ -117,7 +117,7 @@ def test_catch_trials_screen_raters_and_are_not_ratings(group):
     assert cells(found) == {("good", "s", "c"): 1}
     assert found.left_out[0] == (
         "2 raters",
-        "Failed or skipped the attention check in 'rating': 'absent', 'bad'.",
+        "Failed or skipped the attention check in 'rating': 'absent' and 'bad'.",
     )
 
 

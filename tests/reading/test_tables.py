@@ -49,8 +49,11 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path, first):
     assert (list(frame), rows(frame)) == ([first, "b"], [["™§¤", "Ã©"]])
 
 
-def test_windows_text(tmp_path):
+def test_windows_text_is_read_and_only_its_encoding_is_remarked_on(tmp_path, caplog):
+    assert rows(table(tmp_path, "a,b\n½,0\n")) == [["½", "0"]]
+    assert not caplog.text
     assert rows(table(tmp_path, "a;b\nflûte;5 €\n".encode("cp1252"))) == [["flûte", "5 €"]]
+    assert "read as Windows-1252" in caplog.text
 
 
 def test_expected_names_are_spelled_as_asked_and_rows_keep_their_lines(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark.ratings.reading.draft import Draft
-from earmark.ratings.reading.names import listed
+from earmark.wording import listed
 
 _COMMENTS = {
     "file": "or a glob, such as data/*.csv",
@@ -60,8 +60,8 @@ def draft_ratings(file: Path, *, shown_as: str) -> tuple[str, list[str]]:
         f"Raters are named by {raters}."
         if read.names("rater")
         else "No column names the raters, so these are means. For a file per rater, make 'file' a glob.",
-        f"Stimuli: {listed(read.names('stimulus'), 5)}.",
-        f"Scales: {listed(read.names('scale'), 40)}.",
+        f"Stimuli: {listed(read.names('stimulus'), 5, quote=True)}.",
+        f"Scales: {listed(read.names('scale'), 40, quote=True)}.",
         f"The range is guessed to be {low} to {high}, as {seen}. Check it.",
         *read.notes,
         *(f"Left out: {what}. {why}" for what, why in read.left_out),

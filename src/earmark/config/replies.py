@@ -15,6 +15,8 @@ OPENAI_URL = "https://api.openai.com/v1"
 # Keyless servers are given placeholders such as "none", which may be part of any ordinary word.
 SHORTEST_SECRET = 8
 
+_USUAL_VARIABLE = "OPENAI_API_KEY"
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _RESERVED_OPTIONS = {"model", "messages", "temperature", "max_tokens", "n", "stream", "seed"}
 _SERVER_ONLY = ("base_url", "max_tokens", "options", "json_schema")
 
@@ -54,7 +56,11 @@ class ModelGroup(_ReplyRaters):
     json_schema: bool = Field(False, description="Have the server hold each reply to a JSON schema.")
     revision: str | None = Field(None, description="For transformers: the hub's branch, tag or commit.")
     base_url: str | None = Field(None, description="Default: OPENAI_BASE_URL, or else OpenAI's own server.")
-    api_key_env: str = Field("OPENAI_API_KEY", description="The environment variable that holds the key.")
+    api_key_env: str | None = Field(
+        None,
+        description="The environment variable that holds the key. Default: OPENAI_API_KEY for OpenAI, "
+        "OPENAI_BASE_URL and this machine; any other server gets no key.",
+    )
     max_tokens: int | None = Field(None, ge=1, description="The longest reply. Default: the server's own.")
     options: dict[str, JsonValue] = Field({}, description="More fields for each request, such as top_p.")
     concurrency: int = Field(8, ge=1, le=256, description="How many requests may be under way at once.")
@@ -80,8 +86,8 @@ class ModelGroup(_ReplyRaters):
 
     @field_validator("api_key_env")
     @classmethod
-    def _variable_name(cls, name: str) -> str:
-        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+    def _variable_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
             raise ValueError("give the name of an environment variable, in capitals, and never the key.")
         return name
 
@@ -109,12 +115,13 @@ class ModelGroup(_ReplyRaters):
         # Settings are copied into the store and the report. These messages repeat no value.
         if self.backend == "transformers":
             return self
-        url, key = urlsplit(self.server), os.environ.get(self.api_key_env, "").strip()
+        variable = self.api_key_env or _USUAL_VARIABLE
+        url, key = urlsplit(self.server), os.environ.get(variable, "").strip()
         holds_key = len(key) >= SHORTEST_SECRET and key in json.dumps([self.server, self.options])
         if holds_key or "@" in self.server or url.query or url.fragment:
             raise ValueError(
                 "base_url (or OPENAI_BASE_URL) may hold no password, query or key, and options no key, "
-                f"because both are saved with the replies. Keep the key in {self.api_key_env} alone."
+                f"because both are saved with the replies. Keep the key in {variable} alone."
             )
         if url.scheme not in ("http", "https") or not url.hostname:
             raise ValueError("base_url (or OPENAI_BASE_URL) should look like http://localhost:8080/v1.")
@@ -124,3 +131,15 @@ class ModelGroup(_ReplyRaters):
     def server(self) -> str:
         """The address that requests go to."""
         return (self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).strip().rstrip("/")
+
+    @property
+    def key_variable(self) -> str | None:
+        """Where the server's key is. A base_url alone never sends OpenAI's key to another provider."""
+        own = (urlsplit(url.strip())[:2] for url in (OPENAI_URL, os.environ.get("OPENAI_BASE_URL", "")))
+        url = urlsplit(self.server)
+        usual = url[:2] in own or url.hostname in _THIS_MACHINE
+        return self.api_key_env or (_USUAL_VARIABLE if usual else None)
+
+    def read_key(self) -> str:
+        """The key for this group's server; empty if there is none."""
+        return os.environ.get(self.key_variable, "").strip() if self.key_variable else ""

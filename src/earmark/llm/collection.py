@@ -1,7 +1,6 @@
 """Ask servers for the replies that the store lacks: many at once, within a rate limit, and never twice."""
 
 import logging
-import os
 import random
 import sys
 import threading
@@ -33,9 +32,9 @@ def obstacles(source: str, settings: ModelGroup, *, owed: int) -> Iterator[UserE
             f"{settings.max_requests:,}, so nothing was asked. If that many are meant, raise max_requests; "
             "`earmark check` estimates the tokens."
         )
-    if owed and settings.server == OPENAI_URL and not os.environ.get(settings.api_key_env, "").strip():
+    if owed and settings.server == OPENAI_URL and not settings.read_key():
         yield UserError(
-            f"Group '{source}' owes {owed:,} requests, but {settings.api_key_env} is not set. Set it."
+            f"Group '{source}' owes {owed:,} requests, but {settings.key_variable} is not set. Set it."
         )
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,6 +34,7 @@ class Reply(BaseModel):
     model: str | None = None
     temperature: float | None = None
     style: str | None = None
+    snapshot: date | None = None
     synthetic: bool = False
     answered_by: str | None = None
     time: str | None = None

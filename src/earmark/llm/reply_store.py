@@ -81,6 +81,7 @@ class ReplyStore:
         """A panel's stored replies, as the lines of a file of replies."""
         about = {"group": panel.name, "model": panel.model, "temperature": panel.temperature}
         about |= {"style": panel.style, "synthetic": panel.settings.synthetic}
+        about |= {"snapshot": panel.snapshot and panel.snapshot.isoformat()}
         for request in panel_requests(panel, questionnaire, seed=seed):
             if reply := self.load(request):
                 del reply["response"]

@@ -1,7 +1,6 @@
 """One request to an OpenAI-compatible server, and what its failure means. The key stays in here."""
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -47,10 +46,10 @@ def _text(value: Any) -> str | None:
 class Server:
     def __init__(self, settings: ModelGroup) -> None:
         self._settings = settings
-        self._key = os.environ.get(settings.api_key_env, "").strip()
+        self._key = settings.read_key()
         if not re.fullmatch(r"[!-~]*", self._key):
             raise UserError(
-                f"{settings.api_key_env} holds spaces or other characters that no key has. Set it anew."
+                f"{settings.key_variable} holds spaces or other characters that no key has. Set it anew."
             )
         # The client's own retries would repeat a spent quota and cut a long Retry-After short.
         self._client = openai.OpenAI(
@@ -103,7 +102,9 @@ class Server:
         )
 
     def _failure(self, status: int, text: str, headers: Mapping[str, str]) -> Exception:
-        server, variable = self._settings.server, self._settings.api_key_env
+        server, variable = self._settings.server, self._settings.key_variable
+        if status in (401, 403) and not variable:
+            return UserError(f"{server} wants a key. Name the variable that holds it in api_key_env.")
         if status in (401, 403):
             # Not quoted: servers repeat parts of a key that they reject.
             cause = (

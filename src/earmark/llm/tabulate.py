@@ -108,7 +108,8 @@ def tabulate(groups: Sequence[ReplyGroup], questionnaire: Questionnaire) -> dict
     described = pd.DataFrame(
         {"group": group.name, "source": group.source}
         | {"synthetic": group.settings.synthetic or any(reply.synthetic for reply in group.replies)}
-        | {field: _shared(group, field) for field in ("model", "temperature", "style")}
+        | {field: _shared(group, field) for field in ("model", "temperature", "style", "snapshot")}
         for group in groups
     )
-    return tables | {"reply_groups": described.astype({"model": "str", "temperature": float, "style": "str"})}
+    types = dict.fromkeys(["model", "style", "snapshot"], "str") | {"temperature": "float"}
+    return tables | {"reply_groups": described.astype(types)}

@@ -22,7 +22,7 @@ from earmark.ratings.agreement import (
 )
 from earmark.ratings.bootstrap import resample_counts
 from earmark.ratings.correlation import MIN_POINTS, correlate, mean_of_defined, varies
-from earmark.ratings.panels import Panel, in_natural_order, reference_and_others, split_panels
+from earmark.ratings.panels import Panel, in_plot_order, reference_and_others, split_panels
 from earmark.ratings.ranking import common_cells, rank_groups
 from earmark.resampling import stream
 
@@ -69,7 +69,7 @@ def _compare(
     rated = base.means().notna().any(axis=1).to_numpy()
     stimuli = counts(rated.sum(), "stimuli")
     raters = {panel.name: counts(len(panel.raters) or 1, "raters", panel.name) for panel in [base, *others]}
-    scales = in_natural_order(scale for panel in [base, *others] for scale in panel.cells)
+    scales = in_plot_order(scale for panel in [base, *others] for scale in panel.cells)
     rows: dict[str, list[list[Any]]] = {panel.name: [] for panel in others}
     estimates: dict[str, list[Estimate]] = {panel.name: [] for panel in others}
     for scale in progress(scales if others else [], total=len(scales), label="Agreement"):

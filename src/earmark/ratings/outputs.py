@@ -14,7 +14,7 @@ _ONE_ROW_PER_GROUP = {"ranking", "irc_summary"}
 def described(tables: Mapping[str, pd.DataFrame], groups: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Mark the rows that rest on synthetic data, and give the summaries each group's model settings."""
     synthetic = list(groups.loc[groups["synthetic"], "group"])
-    models = groups.set_index("group")[["model", "temperature", "style"]]
+    models = groups.set_index("group")[["model", "temperature", "style", "date"]]
     return {
         name: (table.join(models, on="group") if name in _ONE_ROW_PER_GROUP else table).assign(
             synthetic=table.filter(_NAMING_GROUPS).isin(synthetic).any(axis=1)

@@ -9,23 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from earmark.errors import UserError, suggest
+from earmark.wording import in_natural_order
 
 Floats = NDArray[np.float64]
 
-_LEVELS = {"low": 1, "mid": 2, "medium": 2, "high": 3}
+_LEVEL = re.compile(r"(?<![^\W_])(?:(low)|(mid|medium)|(high))(?![^\W_])", re.IGNORECASE)
 
 
-def in_natural_order(labels: Iterable[str]) -> list[str]:
-    """Distinct labels sorted as people would: `take 2` before `take 10`, and low, mid, high."""
-
-    def key(label: str) -> tuple[list[tuple[str, float]], str]:
-        words = re.findall(r"\d+|[^\W\d_]+", str(label).casefold())
-        return [
-            ("", float(word)) if word.isdecimal() else (" ", _LEVELS[word]) if word in _LEVELS else (word, 0)
-            for word in words
-        ], str(label)
-
-    return sorted(set(labels), key=key)
+def in_plot_order(labels: Iterable[str]) -> list[str]:
+    """Distinct labels in natural order, but with low, mid and high as they rise."""
+    return in_natural_order(labels, key=lambda label: _LEVEL.sub(lambda m: f"#{m.lastindex}", str(label)))
 
 
 @dataclass(frozen=True)
@@ -69,7 +62,7 @@ class Panel:
 
 def _coded(labels: pd.Series) -> tuple[list[str], NDArray[np.intp]]:
     codes, found = pd.factorize(labels)
-    ordered = in_natural_order(found)
+    ordered = in_plot_order(found)
     # The 0 at the end serves the code -1, which is the absent rater of a mean.
     return ordered, np.append(pd.Index(ordered).get_indexer(pd.Index(list(found))), 0)[codes]
 

@@ -11,7 +11,7 @@ from earmark.config.rating_statistics import AgreementSettings
 from earmark.ratings.agreement import mean_profile, over_raters
 from earmark.ratings.bootstrap import resample_counts
 from earmark.ratings.correlation import Array
-from earmark.ratings.panels import Panel, in_natural_order
+from earmark.ratings.panels import Panel, in_plot_order
 from earmark.resampling import stream
 
 COLUMNS = ["group", "subgroup", "other", "scale", "r", "ci_low", "ci_high", "n_raters", "n_other_raters"]
@@ -38,7 +38,7 @@ def subgroup_rows(
     own = subgroups[subgroups["group"] == panel.name].dropna()
     members = {
         name: pd.Index(panel.raters).isin(own["rater"][own["subgroup"] == name])
-        for name in in_natural_order(own["subgroup"])
+        for name in in_plot_order(own["subgroup"])
     }
     for first, second, *parts in _pairs({name: inside for name, inside in members.items() if inside.any()}):
         rng = stream(seed, "subgroups", panel.name, first, second)

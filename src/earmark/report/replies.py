@@ -7,6 +7,7 @@ import pandas as pd
 
 from earmark.config.replies import ModelGroup, RepliesGroup
 from earmark.report.section import LeftOut, Section, Table
+from earmark.wording import listed
 
 _PARSING = (
     "Ratings were read from the replies by fixed rules. A reply that was refused, cut off, out of range or "
@@ -27,7 +28,7 @@ def _finding(group: str, replies: pd.DataFrame) -> str:
         f"and {kept:,} of {replies['rater'].nunique():,} raters were kept."
     )
     if len(models := replies["answered_by"].dropna().unique()) > 1:
-        sentence += f" The group mixes replies of {len(models)} models: {', '.join(models[:5])}."
+        sentence += f" The group mixes replies of {len(models)} models: {listed(models, 5)}."
     return sentence
 
 
@@ -35,7 +36,7 @@ def _provenance(group: str, replies: pd.DataFrame) -> Iterator[str]:
     models, days = replies["answered_by"].dropna().unique(), sorted(set(replies["time"].dropna().str[:10]))
     if len(models) and days:
         when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
-        yield f"{group} was answered by {', '.join(models[:5])} {when}."
+        yield f"{group} was answered by {listed(models, 5)} {when}."
 
 
 def _left_out(

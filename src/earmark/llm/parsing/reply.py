@@ -153,13 +153,15 @@ def _up_to_last_rating(sentence: list[Token]) -> str:
 
 
 def _without_legend(sentences: list[list[Token]]) -> list[list[Token]]:
-    """Drop a repeat of the anchors, and read the "4." that opens a lone answer as its rating."""
+    """Drop a repeat of the anchors, and read a lone "4." or "3 = ANCHOR" as the rating."""
     legend = r"[NnI][fw:=(]{0,3}A"
     if sum(len(re.findall(legend, shape(sentence))) for sentence in sentences) > 1:
         return [
             [token for place, token in enumerate(s) if not re.match(legend, shape(s[place : place + 5]))]
             for s in sentences
         ]
+    if [shape(sentence) for sentence in sentences] == ["n=A"]:
+        return [[sentences[0][0]._replace(kind="N")]]
     numbered = [token for sentence in sentences for token in only(sentence, "I")]
     # "1." may be the start of a list, unless its anchor follows.
     if len(numbered) == 1 and shape(sentences[0]).startswith("IA" if numbered[0].value == 1 else "I"):

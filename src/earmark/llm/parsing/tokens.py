@@ -23,6 +23,8 @@ _NOT_GIVEN = r"n/a|n\.a\.|na|nan|none|null|not applicable"
 _HEDGES = "not|than|above|below|under|over|least|most|or|maybe|perhaps|possibly|actually|between"
 _ROW_NUMBER = re.compile(r"[\s|#>•+-]*(?:(?:scale|item|row|no\.) ?)?\(?(\d+)(?:\.(?!\d)|\)|:)(?=.*\w)")
 _ALL_LEVELS = re.compile(r"\b(?:all|every|each) (?:three |3 )?(?:register|level)s?\b")
+# "Woody (#15)" points to a row, and "5 would mean" explains the scale, as "5 means" does.
+_NO_RATING = re.compile(r"\(#\d+\)|(?<=\d )would (?=mean|indicate|represent)")
 _COUNTED = ("registers", "levels", "scales", "descriptors", "descriptions", "notes", "sounds")
 _SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _FILLERS = frozenset(
@@ -118,7 +120,7 @@ class Lexer:
         """The tokens of a `plain` line, without remarks in brackets."""
         if line.strip(".") in _SPELLED:
             return [Token("N", line, _SPELLED.index(line.strip(".")))]
-        line = re.sub(r"[-=]>|→", ":", line)
+        line = re.sub(r"[-=]>|→", ":", _NO_RATING.sub("", line))
         line = re.sub(r" ?/ ?", "/", re.sub(r" {2,}", "\t", line))
         line = self._out_of_top.sub(rf"\1 of {self.high}", line)
         line = _ALL_LEVELS.sub(lambda _: self._all_levels, line)

@@ -11,7 +11,17 @@ from earmark.ratings.reading.combine import align, from_table
 from earmark.ratings.reading.group import GroupRatings, read_group
 from earmark.ratings.reading.names import name_key
 
-_MODEL_COLUMNS = {"model": "str", "temperature": "float", "style": "str"}
+_MODEL_COLUMNS = {"model": "str", "temperature": "float", "style": "str", "snapshot": "str"}
+_LAST_DATE = r".*(?<!\d)(20\d\d-?\d\d-?\d\d)(?!\d)"
+
+
+def _dates(groups: pd.DataFrame) -> "pd.Series[str]":
+    """Each group's snapshot, or else the date in its model's name, or else the one in its own."""
+    dates = groups["snapshot"]
+    for column in ("model", "group"):
+        found = groups[column].str.extract(_LAST_DATE)[0].str.replace("-", "")
+        dates = dates.fillna(pd.to_datetime(found, format="%Y%m%d", errors="coerce").dt.strftime("%Y-%m-%d"))
+    return dates
 
 
 def _reply_groups(
@@ -59,5 +69,6 @@ def read_analysis(
         reference=about["group"] == first,
         low=range[0],
         high=range[1],
-    )
+        date=_dates(about),
+    ).drop(columns="snapshot")
     return align(groups, reference=first, known=known, key=name_key(*filter(None, sources.values()))), about

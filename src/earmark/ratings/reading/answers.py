@@ -42,6 +42,7 @@ class Answers:
         self.skipped: Counter[str] = Counter()
         """How many answers were left out, by reason."""
         self.incomplete: list[str] = []
+        self.not_unicode: list[str] = []
         self.subgroups: dict[tuple[int, int], str] = {}
         """A place where each pair of rater and subgroup is found."""
         self.passed: list[set[int]] = [set() for _ in group.checks]
@@ -152,6 +153,7 @@ class Answers:
         for name in group.unpack:
             cells = unpacked(cells, name)
         self._units[file] = cells.unit
+        self.not_unicode += [] if cells.is_unicode else [cells.path.name]
         columns, filters = rating_columns(cells, group), self._filters(cells)
         raters = self._raters(cells)
         codes = cells.codes[[column.position for column in columns]].T

@@ -9,7 +9,8 @@ import pandas as pd
 from earmark.cells import fold
 from earmark.errors import UserError
 from earmark.ratings.reading.group import ROLES, GroupRatings
-from earmark.ratings.reading.names import Key, counted, in_order, listed
+from earmark.ratings.reading.names import Key
+from earmark.wording import counted, in_natural_order, listed
 
 _PLURAL = {"stimulus": "stimuli", "scale": "scales"}
 
@@ -28,20 +29,21 @@ def rating_range(given: Sequence[float] | None, asked: Sequence[float] | None) -
 def from_table(table: pd.DataFrame) -> GroupRatings:
     """A group whose ratings are already tidy: rater, stimulus, scale, rating."""
     given = table.dropna(subset="rating").astype(dict.fromkeys(ROLES, "str") | {"rating": "float"})
-    columns = {role: pd.Categorical(given[role], in_order(given[role].unique())) for role in ROLES}
+    columns = {role: pd.Categorical(given[role], in_natural_order(given[role].unique())) for role in ROLES}
     return GroupRatings(pd.DataFrame(columns | {"rating": given["rating"].to_numpy()}))
 
 
 def _compare(name: str, own: list[str], reference: str, theirs: list[str], role: str) -> list[str]:
-    extra, lacking = in_order(set(own) - set(theirs)), in_order(set(theirs) - set(own))
+    extra, lacking = in_natural_order(set(own) - set(theirs)), in_natural_order(set(theirs) - set(own))
     if len(extra) == len(own):
         raise UserError(
-            f"Groups '{name}' and '{reference}' have no {role} in common: one has {listed(own, 4)}, "
-            f"the other {listed(theirs, 4)}. Give them the same names, in the files or with "
+            f"Groups '{name}' and '{reference}' have no {role} in common: one has "
+            f"{listed(own, 4, quote=True)}, the other {listed(theirs, 4, quote=True)}. "
+            "Give them the same names, in the files or with "
             f"rename: {{{_PLURAL[role]}: {{OLD: NEW}}}}, or put the groups in separate analyses."
         )
     return [
-        f"{counted(len(names), role)} {where} '{reference}': {listed(names)}."
+        f"{counted(len(names), role)} {where} '{reference}': {listed(names, quote=True)}."
         for names, where in [(extra, "here but not in"), (lacking, "not here but in")]
         if names
     ]
@@ -64,7 +66,7 @@ def align(
         spelling: dict[str, str] = {}
         for names in [first, *(groups[name].names(role) for name in [reference, *groups])]:
             spelling = {key(name): name for name in names} | spelling
-        order = [*first, *in_order(set(spelling.values()) - set(first))]
+        order = [*first, *in_natural_order(set(spelling.values()) - set(first))]
         for group in aligned.values():
             column = group.ratings[role].cat.rename_categories(
                 [spelling[key(name)] for name in group.names(role)]

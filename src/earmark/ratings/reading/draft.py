@@ -21,9 +21,9 @@ from earmark.ratings.reading.clues import (
 )
 from earmark.ratings.reading.group import GroupRatings, RepeatedRating, read_group
 from earmark.ratings.reading.layout import rating_columns
-from earmark.ratings.reading.names import listed
 from earmark.ratings.reading.rows import is_qualtrics, matches, unpacked, without_extra_headers
 from earmark.tables import read_cells
+from earmark.wording import listed
 
 _ID = r"( (id|code|name|number|no|nr|pseudonym))?"
 # For each role, patterns for the words of a column's name, the likeliest first.
@@ -74,8 +74,9 @@ class Draft:
         self.read = self._try()
 
     def _unknown(self, problem: str) -> UserError:
+        columns = listed(self.cells.safe_names(), 20, quote=True) or "unnamed"
         return UserError(
-            f"{self.path}: {problem} Its columns are {listed(self.cells.safe_names(), 20) or 'unnamed'}. "
+            f"{self.path}: {problem} Its columns are {columns}. "
             "Run earmark init without --ratings and name them in the config, as in "
             "{file: FILE, columns: {rater: NAME, stimulus: NAME}, scales: [NAME, NAME]}; "
             "answers in words need 'labels'. docs/rating-files.md has an example for each survey tool."
@@ -224,7 +225,7 @@ class Draft:
             if name not in used and column.numbers and column.could_be_ratings
         ]
         if spare and not self.tool:
-            self.remarks.append(f"Columns of numbers not taken as ratings: {listed(spare)}.")
+            self.remarks.append(f"Columns of numbers not taken as ratings: {listed(spare, quote=True)}.")
         labels = word_labels(list(dict.fromkeys(text for column in rated for text in column.others)))
         if labels is None:
             raise self._unknown("the order of its answers in words is not known.")

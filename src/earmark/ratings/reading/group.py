@@ -1,16 +1,18 @@
 """One group's ratings, from its files to a tidy table."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from earmark.cells import Codes, fold
+from earmark.cells import Codes, fold, narrow
 from earmark.config.rating_files import FileGroup
 from earmark.errors import UserError, suggest
 from earmark.ratings.reading.answers import Answers
-from earmark.ratings.reading.names import counted, in_order, listed
+from earmark.tables import ASSUMED_ENCODING
+from earmark.wording import counted, in_natural_order, listed
 
 ROLES = ("rater", "stimulus", "scale")
 _SUMMARIES = {"total", "sum", "mean", "average", "median"}
@@ -58,7 +60,7 @@ def _screen_raters(answers: Answers) -> tuple[pd.DataFrame, list[tuple[str, str]
         left_out.append((counted(idle, "rater"), "No rating was given, or none passed the filters."))
     for check, passed, failed in zip(answers.group.checks, answers.passed, answers.failed, strict=True):
         if lost := active - (raters(passed) - raters(failed)):
-            who = listed(in_order(spelled[key] for key in lost))
+            who = listed(in_natural_order(spelled[key] for key in lost), quote=True)
             reason = f"Failed or skipped the attention check in '{check.column}': {who}."
             left_out.append((counted(len(lost), "rater"), reason))
         active -= lost
@@ -75,9 +77,8 @@ def _repeat_error(answers: Answers, first: pd.Series, second: pd.Series) -> User
     who = f" by '{rater}'" if answers.has_raters else ""
     remedy = "Remove one or, if trials were repeated, set 'repeats' to mean, first or last."
     if alike := [pair for pair in zip(*spelled, strict=True) if pair[0] != pair[1]]:
-        remedy = (
-            f"If {listed(alike[0])} are different things, set match_case: true; if not, spell them alike."
-        )
+        both = listed(alike[0], quote=True)
+        remedy = f"If {both} are different things, set match_case: true; if not, spell them alike."
     elif not answers.has_raters:
         remedy = f"With no column 'rater' these are means; name it, as in columns: {{rater: NAME}}. {remedy}"
     elif len(answers.names["scale"].spellings) == 1:
@@ -91,11 +92,11 @@ def _repeat_error(answers: Answers, first: pd.Series, second: pd.Series) -> User
 def _one_per_cell(answers: Answers, table: pd.DataFrame, cells: Codes) -> tuple[Codes, np.ndarray]:
     """A row of `table` for each distinct cell, in the cells' order, and the cell's rating."""
     # Most designs are nearly complete, and putting each rating in its place is much faster than sorting.
-    if (size := cells.max() + 1) <= 4 * len(cells):
+    if (size := int(cells.max()) + 1) <= 4 * len(cells):
         places = np.full(size, -1, dtype=np.int32)
         places[cells] = np.arange(len(cells), dtype=np.int32)
         if len(rows := places[places >= 0]) == len(cells):
-            return rows, table["rating"].to_numpy()[rows]
+            return rows, table["rating"].to_numpy().take(rows)
     order = np.argsort(cells, kind="stable")
     repeated = np.diff(cells[order]) == 0
     refused = repeated
@@ -145,7 +146,7 @@ def _turn_round(read: GroupRatings, answers: Answers) -> None:
     if turned := [by_key[answers.key(name)] for name in group.reversed]:
         rows = read.ratings["scale"].isin(turned)
         read.ratings.loc[rows, "rating"] = sum(answers.ends) - read.ratings.loc[rows, "rating"]
-        read.notes.append(f"Reversed: {listed(turned, len(turned))}.")
+        read.notes.append(f"Reversed: {listed(turned, len(turned), quote=True)}.")
 
 
 def read_group(group: FileGroup, *, range: tuple[float, float]) -> GroupRatings:
@@ -161,7 +162,10 @@ def read_group(group: FileGroup, *, range: tuple[float, float]) -> GroupRatings:
     ]
     if answers.incomplete:
         left_out.append(
-            (counted(len(answers.incomplete), "file"), f"Columns are missing: {listed(answers.incomplete)}.")
+            (
+                counted(len(answers.incomplete), "file"),
+                f"Columns are missing: {listed(answers.incomplete, quote=True)}.",
+            )
         )
     if table.empty:
         causes = "".join(f" Left out: {what}. {why}" for what, why in left_out)
@@ -174,14 +178,16 @@ def read_group(group: FileGroup, *, range: tuple[float, float]) -> GroupRatings:
     places, names, codes = {}, {}, {}
     for role in ROLES:
         places[role], names[role] = answers.names[role].merged(table[role].to_numpy())
-        codes[role] = places[role][table[role].to_numpy()]
-    cells = codes["rater"].astype(np.int64)
+        codes[role] = places[role].take(table[role].to_numpy())
+    cells = codes["rater"].astype(narrow(math.prod(map(len, names.values()))).dtype)
     for role in ROLES[1:]:
         cells *= len(names[role])
         cells += codes[role]
     rows, ratings = _one_per_cell(answers, table, cells)
     columns = {
-        role: pd.Categorical.from_codes(codes[role][rows], pd.Index(names[role], dtype="str"), validate=False)
+        role: pd.Categorical.from_codes(
+            codes[role].take(rows), pd.Index(names[role], dtype="str"), validate=False
+        )
         for role in ROLES
     }
     if not answers.has_raters:
@@ -195,6 +201,10 @@ def read_group(group: FileGroup, *, range: tuple[float, float]) -> GroupRatings:
     for role in ROLES:
         spellings = zip(answers.names[role].spellings, places[role].tolist(), strict=True)
         if others := [name for name, place in spellings if place >= 0 and name != names[role][place]]:
-            read.notes.append(f"Taken as other spellings of a {role}: {listed(others)}.")
+            read.notes.append(f"Taken as other spellings of a {role}: {listed(others, quote=True)}.")
+    if answers.not_unicode:
+        accented = [name for role in reversed(ROLES) for name in names[role] if not name.isascii()]
+        shown = f" Names include {listed(accented, 4, quote=True)}." if accented else ""
+        read.notes.append(f"{ASSUMED_ENCODING.format(listed(answers.not_unicode, 3, quote=True))}{shown}")
     _turn_round(read, answers)
     return read

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from earmark.cells import Cells, MissingColumn, fold
 from earmark.config.rating_files import FileGroup
 from earmark.errors import suggest
-from earmark.ratings.reading.names import listed
+from earmark.wording import listed
 
 Source = str | tuple[str, ...]
 """A name that holds for a whole column, or the columns that give it row by row."""
@@ -65,7 +65,7 @@ def _wide_columns(cells: Cells, group: FileGroup, pattern: re.Pattern[str]) -> l
     if not found:
         raise MissingColumn(
             f"{cells.path}: no column's whole name matches wide: '{group.wide}'. "
-            f"Fit the pattern to the names, which are {listed(cells.safe_names(), 40)}."
+            f"Fit the pattern to the names, which are {listed(cells.safe_names(), 40, quote=True)}."
         )
     return found
 

@@ -8,14 +8,13 @@ import numpy as np
 
 from earmark.cells import Codes, fold, narrow
 from earmark.config.rating_files import FileGroup
+from earmark.wording import in_natural_order
 
 Key = Callable[[str], str]
 """Two names are the same if their keys are."""
 
 UNNAMED = -1
 UNWANTED = -2
-
-_DIGITS = re.compile(r"[0-9]+")
 
 
 def tidy(name: str) -> str:
@@ -24,20 +23,6 @@ def tidy(name: str) -> str:
 
 def name_key(*groups: FileGroup) -> Key:
     return tidy if any(group.match_case for group in groups) else fold
-
-
-def in_order(names: Iterable[str]) -> list[str]:
-    """Alphabetical, with 2 before 10."""
-    return sorted(names, key=lambda name: (_DIGITS.sub(lambda run: run[0].zfill(20), name.casefold()), name))
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(f"'{name}'" for name in names[:most]) + more
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else 'stimuli' if noun == 'stimulus' else noun + 's'}"
 
 
 class Names:
@@ -75,7 +60,7 @@ class Names:
         return self.spellings.setdefault(name, len(self.spellings))
 
     def numbers(self, positions: Codes, texts: Sequence[str]) -> Codes:
-        return narrow([self.number(text) for text in texts])[positions]
+        return narrow([self.number(text) for text in texts]).take(positions)
 
     def merged(self, numbers: Codes) -> tuple[Codes, list[str]]:
         """The names in `numbers`, each in its commonest spelling, and every spelling's place among them."""
@@ -89,6 +74,6 @@ class Names:
             if count
         )
         commonest = {key: name for *_, name, key in reversed(ranked)}
-        names = in_order(commonest.values())
+        names = in_natural_order(commonest.values())
         place = {name: position for position, name in enumerate(names)}
         return narrow([place.get(commonest.get(key, ""), UNNAMED) for key in keys]), names

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from earmark.cells import Cells, Codes, Mask, encode, fold
+from earmark.cells import Cells, Codes, Mask, encode, fold, narrow
 from earmark.config.rating_files import Between
 from earmark.ratings.reading.names import Key
 from earmark.tables import to_numbers
@@ -50,10 +50,11 @@ def unpacked(cells: Cells, column: str) -> Cells:
     if not keys:
         return cells
     codes, added = encode([pa.array([found.get(key) for found in objects], pa.string()) for key in keys])
+    codes = np.where(codes, codes.astype(int) + len(cells.texts), 0)
     return replace(
         cells,
         names=[*cells.names, *(f"{column}.{key}" for key in keys)],
-        codes=np.vstack([cells.codes, np.where(codes, codes + len(cells.texts), 0)[:, positions]]),
+        codes=np.vstack([cells.codes, narrow(codes)[:, positions]]),
         texts=pa.concat_arrays([cells.texts, added]),
         widths=cells.widths + len(keys),
     )

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from earmark.cells import Cells, Codes, compact, fold
 from earmark.config.rating_files import FileGroup
 from earmark.errors import UserError
-from earmark.ratings.reading.names import listed
 from earmark.tables import to_numbers
+from earmark.wording import listed
 
 NO_ANSWER = ("NA", "N/A", "#N/A", "NaN", "null")
 
@@ -34,13 +34,14 @@ def parse_ratings(
         at = np.flatnonzero(np.isin(positions, wrong))
         first = positions[at[0]]
         others = [texts[index][:40] for index in wrong[:9] if index != first]
-        more = f" {len(at):,} cells are like this{f', also with {listed(others[:5])}' if others else ''}."
+        also = f", also with {listed(others[:5], quote=True)}" if others else ""
+        more = f" {len(at):,} cells are like this{also}."
         return UserError(f"{place(at[0])}: '{texts[first][:60]}' {problem}{more if len(at) > 1 else ''}")
 
     words = np.flatnonzero(np.isnan(written))
     unknown = [index for index, word in zip(words, texts[words], strict=True) if fold(word) not in by_word]
     if unknown:
-        known = f" The labels are {listed(list(group.labels), 12)}." if group.labels else ""
+        known = f" The labels are {listed(list(group.labels), 12, quote=True)}." if group.labels else ""
         raise refuse(
             unknown,
             f"is not a number or a known label.{known} Give it a number under 'labels', "
@@ -58,4 +59,4 @@ def parse_ratings(
             f"is outside the range {low:g} to {high:g}. Correct it or 'range'; or, if it is a code, "
             "give its rating under 'labels' or list it under 'missing'.",
         )
-    return ratings[positions]
+    return ratings.take(positions)

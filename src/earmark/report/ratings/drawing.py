@@ -15,6 +15,7 @@ from matplotlib.lines import Line2D
 from earmark.config.figures import FigureStyle
 from earmark.report.ratings.results import fold
 from earmark.report.style import Look
+from earmark.wording import decimals
 
 GUIDE: dict[str, Any] = {"color": "0.55", "linewidth": 0.6, "zorder": 0}
 FAINT = "0.8"
@@ -98,7 +99,7 @@ def colour_cells(axes: Axes, values: pd.DataFrame, style: FigureStyle, *, number
     for (row, column), value in np.ndenumerate(cells if numbers else np.empty((0, 0))):
         if not np.isnan(value):
             ink = "white" if (value > 0.2 if grey else abs(value) > 0.6) else "black"
-            text = f"{value:z.2f}".replace("-", "−")
+            text = decimals(value)
             axes.text(column, row, text, color=ink, size="small", ha="center", va="center", in_layout=False)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -7,27 +7,12 @@ import pandas as pd
 
 from earmark.report.ratings.results import Results
 from earmark.report.ratings.trends import trends
+from earmark.wording import counted, decimals, interval, p_value
 
 _MOST_DESCRIBED = 4
 # Lorenzo-Seva and ten Berge's threshold for factors that are fairly similar.
 _SIMILAR = 0.85
 _ADEQUATE_KMO = 0.6
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _two(value: float) -> str:
-    return f"{value:z.2f}".replace("-", "−")
-
-
-def _p(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def _interval(low: float, high: float, confidence: str) -> str:
-    return "" if pd.isna(low) else f" ({confidence} interval {_two(low)} to {_two(high)})"
 
 
 def _records(table: pd.DataFrame) -> list[Any]:
@@ -39,24 +24,35 @@ def _described(results: Results, table: pd.DataFrame) -> list[str]:
     return results.among(table)[:_MOST_DESCRIBED]
 
 
-def _ranking(results: Results) -> Iterator[str]:
+def _headline(results: Results) -> Iterator[str]:
+    """How closely the best group follows the reference, and how far behind the others are."""
     ranked = _records(results["ranking"].dropna(subset="rank"))
-    if len(ranked) < 2:
+    if not ranked or (len(ranked) == 1 and ranked[0].n_scales == 1):
         return
-    first, second, last = ranked[0], ranked[1], ranked[-1]
-    sentence = (
-        f"Of {len(ranked)} ranked groups, {results.name(first.group)} agrees best with "
-        f"{results.name(results.reference)}: mean r = {_two(first.mean_r)}"
-        f"{_interval(first.ci_low, first.ci_high, results.confidence)}"
-        f" over {count(first.n_scales, 'scale')}. It leads {results.name(second.group)} by {_two(second.gap)}"
-        f"{_interval(second.gap_low, second.gap_high, results.confidence)}"
+    first, last = ranked[0], ranked[-1]
+    name, reference = results.name(first.group), results.name(results.reference)
+    level = results.settings["agreement"]["confidence"]
+    figures = (
+        f"a mean r of {decimals(first.mean_r)}{interval(first.ci_low, first.ci_high, level)} "
+        f"over {counted(first.n_scales, 'scale')} and {counted(first.n_stimuli, 'stimulus')}"
     )
-    sentence += ", so these data do not tell the two apart." if second.gap_low <= 0 else "."
+    chance = ", which is not clearly above zero" if first.ci_low <= 0 else ""
+    if len(ranked) == 1:
+        yield f"The ratings of {name} and {reference} correlate at {figures}{chance}."
+        return
+    second = ranked[1]
+    sentence = (
+        f"Of {len(ranked)} ranked groups, {name} comes closest to {reference}, at {figures}{chance}. It "
+        f"leads {results.name(second.group)} by {decimals(second.gap)}"
+        f"{interval(second.gap_low, second.gap_high, level)}"
+    )
+    if pd.isna(second.gap_low):
+        sentence += ", on too few stimuli to tell whether that is chance."
+    else:
+        sentence += ", so these data do not tell the two apart." if second.gap_low <= 0 else "."
     if len(ranked) > 2:
-        sentence += f" Last is {results.name(last.group)}, at {_two(last.mean_r)}."
+        sentence += f" Last is {results.name(last.group)}, at {decimals(last.mean_r)}."
     yield sentence
-    if len(ranked) > _MOST_DESCRIBED:
-        yield "The sentences below describe the leading groups; the tables have every group."
 
 
 def _agreement(results: Results) -> Iterator[str]:
@@ -68,14 +64,14 @@ def _agreement(results: Results) -> Iterator[str]:
             f"The mean profiles of {results.name(group)} and {results.name(results.reference)} correlate"
         )
         if len(rows) == 1:
-            sentence = f"{opening} at r = {_two(best.r)} on “{best.scale}”."
+            sentence = f"{opening} at r = {decimals(best.r)} on “{best.scale}”."
         else:
             sentence = (
-                f"{opening} at a median r of {_two(rows['r'].median())} over {len(rows)} scales, from "
-                f"{_two(best.r)} for “{best.scale}” to {_two(worst.r)} for “{worst.scale}”."
+                f"{opening} at a median r of {decimals(rows['r'].median())} over {len(rows)} scales, from "
+                f"{decimals(best.r)} for “{best.scale}” to {decimals(worst.r)} for “{worst.scale}”."
             )
         tallies = [
-            f"{(lows > 0).sum()} of {count(len(lows), 'scale')} with {what} resampled"
+            f"{(lows > 0).sum()} of {counted(len(lows), 'scale')} with {what} resampled"
             for column, what in {"ci_low": "raters", "stimuli_ci_low": "stimuli"}.items()
             if len(lows := rows[column].dropna())
         ]
@@ -88,12 +84,12 @@ def _ceiling(results: Results) -> Iterator[str]:
     if halves.empty:
         return
     sentence = (
-        f"Random halves of {results.name(results.reference)} agree at a mean r of {_two(halves.mean())}."
+        f"Random halves of {results.name(results.reference)} agree at a mean r of {decimals(halves.mean())}."
     )
     for row in _records(results["ranking"].dropna(subset="ceiling").head(1)):
         sentence += (
-            f" On what was ranked, a second such panel would reach about {_two(row.reliability)}, and a "
-            f"noiseless copy of its mean opinion about {_two(row.ceiling)}: that is the ceiling."
+            f" On what was ranked, a second such panel would reach about {decimals(row.reliability)}, and a "
+            f"noiseless copy of its mean opinion about {decimals(row.ceiling)}: that is the ceiling."
         )
     yield sentence
 
@@ -106,7 +102,7 @@ def _subgroups(results: Results) -> Iterator[str]:
     for row in _records(medians.head(_MOST_DESCRIBED)):
         yield (
             f"Within {results.name(row.group)}, the subgroups “{row.subgroup}” and “{row.other}” agree at a "
-            f"median r of {_two(row.median)} over {count(row.size, 'scale')}."
+            f"median r of {decimals(row.median)} over {counted(row.size, 'scale')}."
         )
     if len(medians) > _MOST_DESCRIBED:
         yield f"These are the least alike of {len(medians)} pairs of subgroups."
@@ -116,17 +112,19 @@ def _consistency(results: Results) -> Iterator[str]:
     for group in _described(results, results["irc_summary"]):
         (row,) = _records(results.rows("irc_summary", group))
         sentence = (
-            f"Two raters of {results.name(group)} typically correlate at {_two(row.median_irc)} (the median "
-            f"IRC), against a shuffled baseline of {_two(row.baseline)}"
+            f"Two raters of {results.name(group)} typically correlate at {decimals(row.median_irc)} "
+            f"(the median IRC), against a shuffled baseline of {decimals(row.baseline)}"
         )
         sentence += (
             f"; they beat it on {row.n_above_baseline} of {row.n_scales} scales." if row.n_scales > 1 else "."
         )
         if len(iccs := results.rows("irc", group)["icc_average"].dropna()):
-            sentence += f" Their mean ratings have a median reliability, ICC(2,k), of {_two(iccs.median())}."
+            sentence += (
+                f" Their mean ratings have a median reliability, ICC(2,k), of {decimals(iccs.median())}."
+            )
         if pd.notna(row.spread_r):
             sentence += (
-                f" Across scales, IRC and the spread of the profile correlate at {_two(row.spread_r)}."
+                f" Across scales, IRC and the spread of the profile correlate at {decimals(row.spread_r)}."
             )
         yield sentence
         for test in _records(results.rows("irc_comparison", group).dropna(subset="p")):
@@ -135,10 +133,10 @@ def _consistency(results: Results) -> Iterator[str]:
             yield (
                 f"The raters of {results.name(group)} are "
                 f"{verdict if test.p < 0.05 else 'not clearly more or less consistent than'} those of "
-                f"{results.name(results.reference)}: {_two(test.group_irc)} against "
-                f"{_two(test.reference_irc)} (Wilcoxon z = {_two(test.z)}, {_p(test.p)})."
+                f"{results.name(results.reference)}: {decimals(test.group_irc)} against "
+                f"{decimals(test.reference_irc)} (Wilcoxon z = {decimals(test.z)}, {p_value(test.p)})."
                 + (
-                    f" Across the groups, raters correlate at {_two(between.median())}."
+                    f" Across the groups, raters correlate at {decimals(between.median())}."
                     if len(between)
                     else ""
                 )
@@ -153,7 +151,7 @@ def _factors(results: Results) -> Iterator[str]:
             yield f"No factor stands out from chance in {results.name(group)}."
             continue
         sentence = (
-            f"In {results.name(group)}, {count(row.n_factors, 'factor')} "
+            f"In {results.name(group)}, {counted(row.n_factors, 'factor')} "
             f"{'explains' if row.n_factors == 1 else 'explain'} {row.variance_explained:.1%} of the variance"
             + (
                 "."
@@ -163,11 +161,10 @@ def _factors(results: Results) -> Iterator[str]:
         )
         if pd.notna(row.kmo):
             weak = ", which is low for factoring" if row.kmo < _ADEQUATE_KMO else ""
-            sentence += f" KMO is {_two(row.kmo)}{weak}."
+            sentence += f" KMO is {decimals(row.kmo)}{weak}."
         if pd.notna(row.skew_p):
-            sentence += (
-                f" Mardia's test gives {_p(row.skew_p)} for skew and {_p(row.kurtosis_p)} for kurtosis."
-            )
+            skew, kurtosis = p_value(row.skew_p), p_value(row.kurtosis_p)
+            sentence += f" Mardia's test gives {skew} for skew and {kurtosis} for kurtosis."
         yield sentence
 
 
@@ -176,14 +173,14 @@ def _matching(results: Results) -> Iterator[str]:
         rows = results.rows("factor_matching", group)
         pairs = rows[(rows["comparison"] == "pair") & rows["matched"]]["congruence"].abs().dropna()
         sentence = (
-            f"{(pairs >= _SIMILAR).sum()} of {count(len(pairs), 'matched factor')} of {results.name(group)} "
-            f"and {results.name(results.reference)} can be called similar (Tucker congruence of "
-            f"{_SIMILAR} or more; here {', '.join(map(_two, pairs))})."
+            f"{(pairs >= _SIMILAR).sum()} of {counted(len(pairs), 'matched factor')} of "
+            f"{results.name(group)} and {results.name(results.reference)} can be called similar "
+            f"(Tucker congruence of {_SIMILAR} or more in size; here {', '.join(map(decimals, pairs))})."
         )
         for overall in _records(rows[rows["comparison"] == "overall, matched"].dropna(subset="r")):
-            interval = _interval(overall.ci_low, overall.ci_high, "95%")
+            within = interval(overall.ci_low, overall.ci_high)
             sentence += (
-                f" Matched as well as they can be, all loadings correlate at {_two(overall.r)}{interval}."
+                f" Matched as well as they can be, all loadings correlate at {decimals(overall.r)}{within}."
             )
         yield sentence
 
@@ -192,8 +189,8 @@ def _trends(results: Results) -> Iterator[str]:
     for along, place in {"temperature": "at temperature {:g}", "date": "on {:%Y-%m-%d}"}.items():
         for name, rows in list(trends(results, along).items())[:_MOST_DESCRIBED]:
             changes = [
-                f"{what} goes from {_two(known[column].iloc[0])} {place.format(known['x'].iloc[0])} "
-                f"to {_two(known[column].iloc[-1])} {place.format(known['x'].iloc[-1])}"
+                f"{what} goes from {decimals(known[column].iloc[0])} {place.format(known['x'].iloc[0])} "
+                f"to {decimals(known[column].iloc[-1])} {place.format(known['x'].iloc[-1])}"
                 for column, what in {"median_irc": "the median IRC", "mean_r": "mean agreement"}.items()
                 if (known := rows.dropna(subset=column))["x"].nunique() > 1
             ]
@@ -203,5 +200,7 @@ def _trends(results: Results) -> Iterator[str]:
 
 def findings(results: Results) -> Iterator[str]:
     """The most important first."""
-    for part in (_ranking, _agreement, _consistency, _ceiling, _trends, _subgroups, _factors, _matching):
+    for part in (_headline, _agreement, _consistency, _ceiling, _trends, _subgroups, _factors, _matching):
         yield from part(results)
+    if len(results.order) > _MOST_DESCRIBED:
+        yield "These sentences describe the leading groups; the tables have every group."

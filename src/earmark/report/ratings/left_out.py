@@ -1,20 +1,12 @@
 """What a ratings analysis could not give, and why."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
-from earmark.report.ratings.findings import count
 from earmark.report.ratings.results import Results
 from earmark.report.section import LeftOut
-
-_NAMES_SHOWN = 6
-
-
-def _some(names: Iterable[str]) -> str:
-    listed = list(dict.fromkeys(names))
-    more = len(listed) - _NAMES_SHOWN
-    return "; ".join(listed[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+from earmark.wording import counted, listed
 
 
 def _noted(what: str, table: pd.DataFrame, results: Results) -> Iterator[LeftOut]:
@@ -22,13 +14,13 @@ def _noted(what: str, table: pd.DataFrame, results: Results) -> Iterator[LeftOut
     for note, rows in table.dropna(subset="note").groupby("note", sort=False):
         by_scales: dict[str, list[str]] = {}
         for group, own in rows.groupby("group", sort=False):
-            scales = list(own["scale"].dropna()) if "scale" in own else []
+            scales = list(own["scale"].dropna().unique()) if "scale" in own else []
             whole = set(scales) == set(results.rows("profiles", str(group))["scale"])
-            where = "" if whole or not scales else " on " + _some(f"“{scale}”" for scale in scales)
+            where = "" if whole or not scales else " on " + listed(f"“{scale}”" for scale in scales)
             by_scales.setdefault(where, []).append(results.name(str(group)))
         reason = f"{str(note)[0].upper()}{str(note)[1:]}."
         for where, groups in by_scales.items():
-            yield LeftOut(what=f"{what}, for {_some(groups)}{where}", reason=reason)
+            yield LeftOut(what=f"{what}, for {listed(groups)}{where}", reason=reason)
 
 
 def _intervals(results: Results) -> Iterator[LeftOut]:
@@ -80,10 +72,10 @@ def _gaps(results: Results) -> Iterator[LeftOut]:
     ]:
         noun = "case" if column == "n_constant" else "cell"
         found = [
-            f"{count(n, noun)} in {results.name(str(group))}" for group, n in totals[column].items() if n
+            f"{counted(n, noun)} in {results.name(str(group))}" for group, n in totals[column].items() if n
         ]
         if found:
-            yield LeftOut(what=f"{what} ({_some(found)})", reason=reason)
+            yield LeftOut(what=f"{what} ({listed(found)})", reason=reason)
 
 
 def left_out(results: Results) -> Iterator[LeftOut]:

@@ -1,33 +1,37 @@
 """Series of groups that differ only in temperature, or only in date."""
 
+import re
+
 import pandas as pd
 
 from earmark.report.ratings.results import Results
 
-_DATE = r"(\d{4}-\d{2}-\d{2})"
+
+def _undated(name: str, day: str | None) -> str:
+    """A name without the group's own date, so that `gpt-4o-2024-08-06` joins `gpt-4o-2024-11-20`."""
+    if not isinstance(day, str):
+        return name
+    return re.sub(rf"[\s,@_-]*{day.replace('-', '-?')}", "", name) or name
 
 
 def trends(results: Results, along: str) -> dict[str, pd.DataFrame]:
-    """Each series's name and its groups' summaries, sorted by `along`: "temperature" or "date".
-
-    A group's date is the last YYYY-MM-DD in its name, or else in its model's name.
-    """
+    """Each series's name and its groups' summaries, sorted by `along`: "temperature" or "date"."""
     groups = results.groups.reindex(results.order)
-    names = groups.index.to_series()
-    model = groups["model"].astype("str").fillna(names)
-    day = (model + " " + names).str.extract(f".*{_DATE}")[0]
-    groups = groups.assign(
-        date=pd.to_datetime(day, errors="coerce", format="%Y-%m-%d"),
-        temperature=groups["temperature"].astype(float),
-    )
+    days = groups["date"].astype("str")
+    models = groups["model"].astype("str").fillna(groups.index.to_series())
+    groups = groups.assign(date=pd.to_datetime(days), temperature=groups["temperature"].astype(float))
     traits = pd.DataFrame(
         {
-            "model": model.str.replace(rf"[\s,@_-]*{_DATE}", "", regex=True),
+            "model": list(map(_undated, models, days)),
             "style": groups["style"],
             "temperature": groups["temperature"].map("temperature {:g}".format, na_action="ignore"),
-            "date": day,
+            "date": days,
         }
-    ).drop(columns=along)[groups[along].notna()]
+    )[groups[along].notna()]
+    # Groups alike in all this differ in another setting, such as top_p, and must not share a line.
+    if traits.duplicated().any():
+        traits.insert(0, "source", list(map(_undated, groups["source"][traits.index], days[traits.index])))
+    traits = traits.drop(columns=along)
     telling = [trait for trait in traits if trait == "model" or traits[trait].nunique(dropna=False) > 1]
     series = [
         ", ".join(row.dropna()) + (" (synthetic)" if groups["synthetic"][str(group)] else "")
