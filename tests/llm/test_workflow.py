@@ -118,6 +118,8 @@ def test_saved_replies_get_statuses_and_a_rater_with_too_much_missing_is_dropped
     section = json.loads((tmp_path / RESULTS / "data/replies.json").read_text())
     assert "saved: 1 of 3 raters" in [entry["what"] for entry in section["left_out"]]
     assert section["synthetic"] == ["saved"]
+    # The first part's first finding heads the report, and a count of replies is no headline.
+    assert re.search(r"input: .*/section\.json, .*/replies\.json", snakemake(tmp_path, "--dry-run").output)
 
 
 def test_check_reports_every_mistake(server, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 from rating_panels import analyse, panel, planted_profiles
 from support import snakemake, write_config
 
+from earmark.ratings.panels import in_plot_order
 from earmark.report.ratings import section
 from earmark.report.ratings.findings import findings
 from earmark.report.ratings.trends import trends
@@ -53,6 +54,11 @@ def describe(tmp_path, monkeypatch):
         return text, figures
 
     return described
+
+
+def test_registers_are_drawn_from_low_to_high():
+    names = ["cello_low", "cello_mid", "cello_High", "highland", "hollow", "take 2", "take 10"]
+    assert in_plot_order(sorted(names)) == names
 
 
 def test_results_ignore_the_order_of_rows():

@@ -81,7 +81,7 @@ class ReplyStore:
         """A panel's stored replies, as the lines of a file of replies."""
         about = {"group": panel.name, "model": panel.model, "temperature": panel.temperature}
         about |= {"style": panel.style, "synthetic": panel.settings.synthetic}
-        about |= {"snapshot": panel.snapshot and panel.snapshot.isoformat()}
+        about |= {"snapshot": panel.snapshot.isoformat() if panel.snapshot else None}
         for request in panel_requests(panel, questionnaire, seed=seed):
             if reply := self.load(request):
                 del reply["response"]
