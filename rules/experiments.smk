@@ -1,8 +1,11 @@
-from earmark.plan.experiments import export_settings
+from earmark.plan.experiments import export_settings, waiting_analyses
 
 with mistakes_end_the_run():
-    EXPORTS = {name: export_settings(name, test) for name, test in STUDY.experiments.items()}
+    EXPORTS = {name: export_settings(STUDY, name) for name in STUDY.experiments}
+    WAITING = tuple(expand("results/ratings/{name}/", name=waiting_analyses(STUDY)))
 
+# These have nothing to compare with yet. The test's own section says so.
+SECTIONS["ratings"] = [path for path in SECTIONS["ratings"] if not path.startswith(WAITING)]
 SECTIONS["experiments"] += expand("results/experiments/{name}/data/section.json", name=STUDY.experiments)
 
 

@@ -1,8 +1,6 @@
 """The explorer in a real browser. Each clip is a tone of its own, so the tests can tell which one plays."""
 
 import base64
-import os
-import shutil
 from itertools import product
 from pathlib import Path
 from urllib.parse import urlparse
@@ -13,7 +11,7 @@ import pandas as pd
 import pytest
 import soundfile
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from earmark.audio.catalogue import catalogue_clips
 from earmark.audio.media import write_media
@@ -24,7 +22,6 @@ HOSTILE = '</script><img src="x" onerror="window.hacked=1"><b>bold</b> &amp; %{x
 MODELS = ["narrow", "<i>wide</i>"]
 PROMPTS = ["cat", HOSTILE, "__proto__"]
 OWN_ATTRIBUTE = "<b>mine</b>"
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @pytest.fixture(scope="module")
@@ -72,14 +69,6 @@ def build(folder, tables):
 @pytest.fixture(scope="module")
 def address(tables, tmp_path_factory):
     return build(tmp_path_factory.mktemp("page"), tables)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from earmark.experiment.database import reading
 from earmark.experiment.design import fit_game, players_needed, targets_each
 from earmark.experiment.history import check_follows, mistakes_in
 from earmark.plan.clips import list_clips
-from earmark.plan.experiments import clip_sets, scales_of
+from earmark.plan.experiments import clip_sets, fed_analyses, scales_of
 
 NEEDED = ["fastapi", "uvicorn", "soundfile", "soxr", "av"]
 NOT_INSTALLED = "Listening tests need libraries that are not installed. Run: pip install 'earmark[serve]'"
@@ -71,3 +71,8 @@ def check(study: Study) -> Iterator[str | UserError]:
                 yield from (f"experiments.{name}: {line}" for line in _check_test(study, name))
         except UserError as mistake:
             yield mistake
+    try:
+        for analysis, group, test in fed_analyses(study):
+            yield f"ratings.{analysis}.groups.{group}: the listeners of '{test}'."
+    except UserError as mistake:
+        yield mistake

@@ -24,7 +24,7 @@ def _check_analysis(where: str, analysis: RatingsAnalysis) -> Iterator[str | Use
                 groups[name] = read_group(analysis.file_groups[name], range=ends)
             except UserError as mistake:
                 yield UserError(f"{where}.groups.{name}: {mistake}")
-        elif asked:
+        elif asked and name not in analysis.experiment_groups:
             # Replies will carry the questionnaire's names, so a mismatch shows before any is paid for.
             cells = pd.MultiIndex.from_product([asked.stimuli, asked.scales], names=["stimulus", "scale"])
             groups[name] = from_table(cells.to_frame(index=False).assign(rater="any", rating=ends[0]))

@@ -135,3 +135,12 @@ class FileGroup(Settings):
                 f"or use {{{unused[0]}}} in a column's name under 'columns'."
             )
         return self
+
+
+class ExperimentGroup(Settings):
+    experiment: str = Field(description="A `rate` or `describe` test under `experiments`.")
+    rename: Renaming = Field(default_factory=Renaming, description="Names to use for clips and scales.")
+    reversed: Texts = Field([], description="Scales to turn round: a rating becomes low + high − rating.")
+    drop: dict[str, Condition] = Field(
+        {}, description="Leave out the rows of the test's `ratings.csv` that match in any of these columns."
+    )

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
-from earmark.config.rating_files import FileGroup
+from earmark.config.rating_files import ExperimentGroup, FileGroup
 from earmark.config.rating_statistics import RatingStatistics
 from earmark.config.replies import ModelGroup, RepliesGroup
 from earmark.errors import suggest
 
-_KINDS = {"file": FileGroup, "replies": RepliesGroup, "model": ModelGroup}
+_KINDS = {"file": FileGroup, "replies": RepliesGroup, "model": ModelGroup, "experiment": ExperimentGroup}
 
 
 def _has_one_source(group: Any) -> Any:
@@ -18,8 +18,8 @@ def _has_one_source(group: Any) -> Any:
     if not isinstance(group, tuple(_KINDS.values())) and len(_KINDS.keys() & keys) != 1:
         near = [name for key in keys if key not in _KINDS for name in get_close_matches(key, _KINDS)]
         raise ValueError(
-            "a group needs exactly one of the keys 'file', 'replies' and 'model', as in {file: ratings.csv}."
-            + (f" Did you mean '{near[0]}'?" if near else "")
+            "a group needs exactly one of the keys 'file', 'replies', 'model' and 'experiment', "
+            "as in {file: ratings.csv}." + (f" Did you mean '{near[0]}'?" if near else "")
         )
     return group
 
@@ -32,7 +32,8 @@ def _kind(group: Any) -> str:
 Group = Annotated[
     Annotated[FileGroup, Tag("FileGroup")]
     | Annotated[RepliesGroup, Tag("RepliesGroup")]
-    | Annotated[ModelGroup, Tag("ModelGroup")],
+    | Annotated[ModelGroup, Tag("ModelGroup")]
+    | Annotated[ExperimentGroup, Tag("ExperimentGroup")],
     Discriminator(_kind),
     BeforeValidator(_has_one_source),
 ]
@@ -49,7 +50,7 @@ class RatingsAnalysis(RatingStatistics):
         None, description="A built-in questionnaire (`timbre`) or a file. Needed for replies and models."
     )
     groups: dict[str, Group] = Field(
-        description="Groups of raters by name, each from a file, replies or a model."
+        description="Groups of raters by name, each from a file, replies, a model or a listening test."
     )
 
     @field_validator("range", mode="before")
@@ -63,7 +64,7 @@ class RatingsAnalysis(RatingStatistics):
     def _consistent(self) -> Self:
         if not self.groups or not all(name.strip() for name in self.groups):
             raise ValueError("'groups' needs a named group, such as human: {file: resources/human.csv}.")
-        asked = [name for name in self.groups if name not in self.file_groups]
+        asked = [name for name, group in self.groups.items() if isinstance(group, RepliesGroup | ModelGroup)]
         if asked and self.questionnaire is None:
             raise ValueError(
                 f"group '{asked[0]}' needs a questionnaire. Add one, as in questionnaire: timbre."
@@ -81,3 +82,7 @@ class RatingsAnalysis(RatingStatistics):
     @property
     def file_groups(self) -> dict[str, FileGroup]:
         return {name: group for name, group in self.groups.items() if isinstance(group, FileGroup)}
+
+    @property
+    def experiment_groups(self) -> dict[str, ExperimentGroup]:
+        return {name: group for name, group in self.groups.items() if isinstance(group, ExperimentGroup)}

@@ -14,7 +14,8 @@ from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from earmark.config.experiments import Experiment
-from earmark.experiment.database import connect, transaction
+from earmark.experiment.commits import Commits
+from earmark.experiment.database import connect
 from earmark.experiment.design import Design
 from earmark.experiment.sequences import draw_sequence
 from earmark.experiment.sound import audio_path, disguise
@@ -67,6 +68,7 @@ class Players:
     def __init__(self, path: Path, design: Design, settings: Experiment) -> None:
         self._folder, self._design, self._settings = path.absolute().parent, design, settings
         self._database = connect(path)
+        self._commits = Commits(self._database)
         described = design.model_dump_json()
         self._database.execute("INSERT OR IGNORE INTO designs (json) VALUES (?)", (described,))
         self._design_id = self._one("SELECT id FROM designs WHERE json = ?", described)
@@ -116,28 +118,29 @@ class Players:
         if self._one("SELECT count(*) FROM players") >= self._settings.max_players:
             raise HTTPException(HTTPStatus.FORBIDDEN, "This test has all the players it needs. Thank you.")
 
-    def join(self, secret: str, joining: Joining) -> None:
+    async def join(self, secret: str, joining: Joining) -> None:
         """Give a new player their whole sequence. Joining again with the same secret changes nothing."""
-        with transaction(self._database):
-            if self._one("SELECT 1 FROM players WHERE key = ?", _digest(secret)):
-                return
-            self._admit(joining)
-            # Simulations can be repeated. A person's sequence must follow from nothing that they could know.
-            random = Random(secret) if joining.synthetic else SystemRandom()
-            times_asked = self._times_asked(synthetic=joining.synthetic)
-            trials = draw_sequence(self._design, times_asked=times_asked, random=random)
-            code = self._settings.completion_code or "".join(SystemRandom().choices(_CODE_LETTERS, k=8))
-            now = time.time()
-            player = self._database.execute(
-                "INSERT INTO players (key, participant, design, synthetic, code, started, seen) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (_digest(secret), joining.participant, self._design_id, joining.synthetic, code, now, now),
-            ).lastrowid
-            self._database.executemany(
-                "INSERT INTO trials (player, position, sound, role, repeat, ticket) "
-                "VALUES (?, ?, ?, ?, ?, ?)",
-                [(player, place, *trial, secrets.token_hex(12)) for place, trial in enumerate(trials)],
-            )
+        await self._commits.write(lambda: self._join(secret, joining))
+
+    def _join(self, secret: str, joining: Joining) -> None:
+        if self._one("SELECT 1 FROM players WHERE key = ?", _digest(secret)):
+            return
+        self._admit(joining)
+        # Simulations can be repeated. A person's sequence must follow from nothing that they could know.
+        random = Random(secret) if joining.synthetic else SystemRandom()
+        times_asked = self._times_asked(synthetic=joining.synthetic)
+        trials = draw_sequence(self._design, times_asked=times_asked, random=random)
+        code = self._settings.completion_code or "".join(SystemRandom().choices(_CODE_LETTERS, k=8))
+        now = time.time()
+        player = self._database.execute(
+            "INSERT INTO players (key, participant, design, synthetic, code, started, seen) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (_digest(secret), joining.participant, self._design_id, joining.synthetic, code, now, now),
+        ).lastrowid
+        self._database.executemany(
+            "INSERT INTO trials (player, position, sound, role, repeat, ticket) VALUES (?, ?, ?, ?, ?, ?)",
+            [(player, place, *trial, secrets.token_hex(12)) for place, trial in enumerate(trials)],
+        )
 
     def _answered(self, player: sqlite3.Row) -> int:
         return int(self._one("SELECT count(*) FROM responses WHERE player = ?", player["id"]))
@@ -175,25 +178,27 @@ class Players:
             raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such sound.")
         return disguise(audio_path(self._folder, digest).read_bytes(), largest=largest)
 
-    def record(self, secret: str, answers: list[Answer]) -> None:
+    async def record(self, secret: str, answers: list[Answer]) -> None:
         """Put answers on disk. The first answer to a trial stands, so sending one again is harmless."""
-        with transaction(self._database):
-            player, design = self._find(secret)
-            due, now = self._answered(player), time.time()
-            length = self._one("SELECT count(*) FROM trials WHERE player = ?", player["id"])
-            for answer in answers:
-                if answer.position < due:
-                    continue
-                if answer.position > due or due == length:
-                    raise HTTPException(HTTPStatus.CONFLICT, "That trial is not due. Please reload the page.")
-                if not answer.fits(design):
-                    raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, "That does not answer the question.")
-                self._insert(player["id"], answer, design, now)
-                due += 1
-                self._database.execute(
-                    "UPDATE players SET seen = ?, finished = ? WHERE id = ?",
-                    (now, now if due == length else None, player["id"]),
-                )
+        await self._commits.write(lambda: self._record(secret, answers))
+
+    def _record(self, secret: str, answers: list[Answer]) -> None:
+        player, design = self._find(secret)
+        due, now = self._answered(player), time.time()
+        length = self._one("SELECT count(*) FROM trials WHERE player = ?", player["id"])
+        for answer in answers:
+            if answer.position < due:
+                continue
+            if answer.position > due or due == length:
+                raise HTTPException(HTTPStatus.CONFLICT, "That trial is not due. Please reload the page.")
+            if not answer.fits(design):
+                raise HTTPException(HTTPStatus.UNPROCESSABLE_ENTITY, "That does not answer the question.")
+            self._insert(player["id"], answer, design, now)
+            due += 1
+            self._database.execute(
+                "UPDATE players SET seen = ?, finished = ? WHERE id = ?",
+                (now, now if due == length else None, player["id"]),
+            )
 
     def _insert(self, player: int, answer: Answer, design: Design, now: float) -> None:
         self._database.execute(

@@ -47,7 +47,7 @@ def _secret(request: Request) -> str:
 
 
 def build_app(players: Players) -> ASGIApp:
-    """The handlers are `async` and never wait, so they take turns with the one database connection."""
+    """The handlers are `async`, so they run in one thread and take turns with the one database connection."""
     app = FastAPI(openapi_url=None)
 
     @app.exception_handler(RequestValidationError)
@@ -62,7 +62,7 @@ def build_app(players: Players) -> ASGIApp:
 
     @app.post("/api/answers")
     async def answer(request: Request, answers: list[Answer]) -> Response:
-        players.record(secret := _secret(request), answers)
+        await players.record(secret := _secret(request), answers)
         return JSONResponse(players.progress(secret))
 
     @app.get("/api/welcome")
@@ -71,7 +71,7 @@ def build_app(players: Players) -> ASGIApp:
 
     @app.post("/api/join")
     async def join(request: Request, joining: Joining) -> Response:
-        players.join(secret := _secret(request), joining)
+        await players.join(secret := _secret(request), joining)
         return JSONResponse(players.state(secret))
 
     @app.get("/api/state")

@@ -1,5 +1,6 @@
 """What a listening test asks, and what the job that exports it depends on."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from earmark.config.experiments import MOST_RATING_VALUES, Experiment
@@ -34,7 +35,47 @@ def clip_sets(study: Study, settings: Experiment) -> dict[str, str]:
     return {settings.clips: "", settings.fillers: f"{settings.fillers}:"}
 
 
-def export_settings(name: str, settings: Experiment) -> dict[str, Any]:
+def fed_analyses(study: Study) -> Iterator[tuple[str, str, str]]:
+    """Each ratings analysis and group that comes from a test, with that test. Refuses a bad match."""
+    rated = [name for name, settings in study.experiments.items() if settings.task != "memory"]
+    for name, analysis in study.ratings.items():
+        for group, source in analysis.experiment_groups.items():
+            where, test = f"ratings.{name}.groups.{group}", source.experiment
+            if test not in rated:
+                raise UserError(
+                    f"{where}: there is no rate or describe test '{test}' under 'experiments'. "
+                    f"{suggest(test, rated)}"
+                )
+            scale = scales_of(study.experiments[test])[0]
+            low, high = analysis.range or load_questionnaire(str(analysis.questionnaire)).range
+            if (low, high) != (scale.low, scale.high):
+                raise UserError(
+                    f"{where}: '{test}' asks for ratings from {scale.low} to {scale.high}, but this analysis "
+                    f"has the range [{low:g}, {high:g}]. Make them the same."
+                )
+            yield name, group, test
+
+
+def waiting_analyses(study: Study) -> list[str]:
+    """The ratings analyses whose reference group is a test that nobody has answered yet."""
+    return [
+        name
+        for name, group, test in fed_analyses(study)
+        if group == (study.ratings[name].reference or next(iter(study.ratings[name].groups)))
+        and not tally(test).responses
+    ]
+
+
+def export_settings(study: Study, name: str) -> dict[str, Any]:
     """The tally stands in for the store, whose file also changes when nobody has answered anything."""
+    settings = study.experiments[name]
     with mistakes_in(name):
-        return {"task": settings.task, "goal": settings.responses_per_sound, "tally": tally(name)}
+        answered = tally(name)
+    fed = [f"group '{group}' of '{ratings}'" for ratings, group, test in fed_analyses(study) if test == name]
+    waiting = [] if answered.responses else fed
+    return {
+        "task": settings.task,
+        "goal": settings.responses_per_sound,
+        "tally": answered,
+        "waiting": waiting,
+    }

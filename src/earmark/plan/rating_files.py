@@ -6,6 +6,7 @@ from earmark.config.ratings import RatingsAnalysis
 from earmark.files import stamp
 from earmark.globs import matching_files
 from earmark.llm.questionnaire import load_questionnaire
+from earmark.plan.listeners import listener_groups
 
 
 def rating_inputs(name: str, settings: dict[str, Any]) -> dict[str, Any]:
@@ -21,12 +22,16 @@ def rating_inputs(name: str, settings: dict[str, Any]) -> dict[str, Any]:
 def reading_settings(analysis: RatingsAnalysis) -> dict[str, Any]:
     """Only what changes the ratings that are read; the statistics' settings stay out."""
     files = [path for group in analysis.file_groups.values() for path in matching_files(group.file)]
+    listeners = listener_groups(analysis)
     settings: dict[str, Any] = {
-        "order": list(analysis.groups),
-        "groups": analysis.file_groups,
+        "order": [
+            name for name in analysis.groups if name in listeners or name not in analysis.experiment_groups
+        ],
+        "groups": analysis.file_groups | listeners,
         "reference": analysis.reference,
         "range": analysis.range,
-        "stamps": {str(path): stamp(path) for path in files},
+        "stamps": {str(path): stamp(path) for path in files}
+        | {group.file: None for group in listeners.values()},
         "questionnaire": None,
     }
     if analysis.questionnaire:

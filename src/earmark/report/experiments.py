@@ -1,5 +1,6 @@
 """What the report says about a listening test: who has played, and how far it is from its goal."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -60,13 +61,15 @@ def experiment_section(
     designs: Sequence[Mapping[str, Any]],
     goal: int,
     still_needed: int,
+    waiting: Sequence[str],
     synthetic_sounds: bool,
 ) -> Section:
     """`designs` are those that were answered, the newest last. Participant ids stay out of the report."""
     folder = f"results/experiments/{name}"
     if not designs:
-        finding = f"There are no responses yet. Collect some with: earmark serve DIR {name}"
-        return Section(study="experiments", name=name, findings=[finding])
+        findings = [f"There are no responses yet. Collect some with: earmark serve DIR {shlex.quote(name)}"]
+        findings += [f"Until then, the ratings of {group} cannot be analysed." for group in waiting]
+        return Section(study="experiments", name=name, findings=findings)
     players, sounds = tables["players"], tables["sounds"]
     findings = _turnout(players, sounds[sounds["in_test"]])
     findings.append(

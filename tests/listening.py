@@ -1,0 +1,82 @@
+"""Small studies with listening tests, and servers for them on loopback."""
+
+import re
+import secrets
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from support import write_config
+
+from earmark.experiment.database import database_path, reading
+from earmark.experiment.export import export_test
+from earmark.experiment.simulate import Client
+
+
+def write_tones(folder, names, *, lowest=300):
+    """Each tone has a pitch and a length of its own, and its name in its tags."""
+    files = {}
+    for number, name in enumerate(names):
+        files[name] = folder / name
+        files[name].parent.mkdir(parents=True, exist_ok=True)
+        with soundfile.SoundFile(files[name], "w", 16_000, 1) as file:
+            file.title = name
+            file.write(
+                0.3 * np.sin(2 * np.pi * (lowest + 50 * number) * np.arange(800 + 40 * number) / 16_000)
+            )
+    return files
+
+
+def make_study(folder, test, *, sounds=8, **sections):
+    """A study with the clip set `tones` and the test `test`. Returns the clips' files."""
+    write_config(
+        folder,
+        {"clips": {"tones": {"path": "tones"}}, "experiments": {"test": {"clips": "tones"} | test}}
+        | sections,
+    )
+    return write_tones(folder / "tones", [f"secret{number}.wav" for number in range(sounds)])
+
+
+def person(url, participant=None, secret=None):
+    """A client that has joined as a person, and its state."""
+    client = Client(url, secret or secrets.token_hex(32))
+    return client, client.call(
+        "join", {"consent": client.call("welcome")["version"], "participant": participant}
+    )
+
+
+def exported(study, task):
+    with reading("test", study / "store") as database:
+        return export_test(database, task=task).tables
+
+
+def query(study, sql):
+    with closing(sqlite3.connect(database_path("test", study / "store"))) as database:
+        return database.execute(sql).fetchall()
+
+
+class ServerProcess:
+    """`earmark serve`, which can be killed and started again on the same port."""
+
+    def __init__(self, study):
+        self.study, self.port, self.output = study, "0", ""
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(
+            [Path(sys.executable).with_name("earmark"), "serve", self.study, "test", "--port", self.port],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        first = self.process.stdout.readline()
+        self.url, self.port = re.search(r"(http://127\.0\.0\.1:(\d+)/)", first).groups()
+
+    def kill(self):
+        self.process.kill()
+        self.output += self.process.stdout.read()
+        self.process.wait()
