@@ -90,6 +90,7 @@ rule measure_sounds:
     input:
         clips=lambda w: f"results/clips/{STUDY.memorability[w.name].clips}/shards/{w.shard}.parquet",
         weights=lambda w: SOUND_SOURCES[w.name].weights,
+        cached=lambda w: memorability_plan.same_tracks(STUDY, w.name, w.shard),
     output:
         "results/memorability/{name}/shards/{shard}.parquet",
     log:

@@ -30,7 +30,8 @@ with step(snakemake.log[0]):
         chosen = choose_sounds(sounds, measured, predictor=predictor, wanted=wanted.sounds)
         versions = write_versions(chosen, folder, transforms=wanted.transforms)
         features = describe_clips(versions, settings=DescriptorSettings.model_validate(job["settings"]))
-        edits = judge_edits(versions, features, predictor=predictor).assign(content=versions["content"])
+        edits = judge_edits(versions, features, predictor=predictor, min_chance=wanted.min_chance)
+        edits["content"] = versions["content"]
         write_media(versions[edits["path"].notna()], media)
         keep_versions(edits, folder)
     write_table(edits.assign(synthetic=model.synthetic), snakemake.output.edits)

@@ -17,6 +17,7 @@ COLUMNS = [
     "change",
     "change_low",
     "change_high",
+    "chance_higher",
     "predicted",
     "unlike_training",
     "path",
@@ -61,11 +62,13 @@ def choose_sounds(
     return sounds[sounds["clip"].isin(list(found.values()))]
 
 
-def judge_edits(versions: pd.DataFrame, measured: pd.DataFrame, *, predictor: Predictor) -> pd.DataFrame:
+def judge_edits(
+    versions: pd.DataFrame, measured: pd.DataFrame, *, predictor: Predictor, min_chance: float
+) -> pd.DataFrame:
     """Predict what each of `versions` (sound, edit, path) changes. `measured` is indexed by path.
 
-    For each sound, the edit whose interval lies furthest above 0 is `suggested` to `raise` the score, and the
-    one furthest below to `lower` it. An edit whose interval holds 0 is never suggested.
+    For each sound, the edit likeliest to `raise` the score is `suggested`, as is the one likeliest to `lower`
+    it, if that chance reaches `min_chance`.
     """
     blocks = low_level_blocks(measured)
     originals = versions[versions["edit"] == ORIGINAL].set_index("sound")["path"]
@@ -73,7 +76,7 @@ def judge_edits(versions: pd.DataFrame, measured: pd.DataFrame, *, predictor: Pr
     predicted = predictor.predict(blocks, versions["path"]).drop(columns="sound")
     table = pd.concat([versions.reset_index(drop=True), change, predicted], axis=1)
     table["suggested"] = pd.Series(dtype="str")
-    for aim, surety in (("raise", table["change_low"]), ("lower", -table["change_high"])):
-        table.loc[surety[surety > 0].groupby(table["sound"]).idxmax(), "suggested"] = aim
+    for aim, surety in (("raise", table["chance_higher"]), ("lower", 1 - table["chance_higher"])):
+        table.loc[surety[surety >= min_chance].groupby(table["sound"]).idxmax(), "suggested"] = aim
     table["path"] = table["path"].where(table["suggested"].notna() | (table["edit"] == ORIGINAL))
     return table[COLUMNS]

@@ -30,8 +30,8 @@ def mutual_information(first: Codes, second: Codes) -> NDArray[np.float64]:
 
 
 def _binned(values: "pd.Series[float]") -> Codes:
-    """Two to five bins of equal count, for at least five sounds in each cell of the joint table."""
-    bins = int(np.clip(np.sqrt(len(values) / 5), 2, 5))
+    """Three to six bins of equal count. The shuffles allow for the bias that sparse cells bring."""
+    bins = int(np.clip(np.sqrt(len(values) / 2), 3, 6))
     return np.asarray((rankdata(values) - 0.5) * bins // len(values), dtype=int)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ValidationError, model_validator
 from scipy.spatial.distance import cdist
+from scipy.special import ndtr
 
 from earmark.errors import UserError
 from earmark.memorability.features import LOW_LEVEL, Blocks, matrix
@@ -81,16 +82,23 @@ class Predictor(BaseModel):
         )
 
     def change(self, blocks: Blocks, *, before: Iterable[str], after: Iterable[str]) -> pd.DataFrame:
-        """change, change_low, change_high: the predicted difference of each pair, with a 95% interval.
+        """Each pair's predicted difference, its 95% interval, and the chance that it is above 0.
 
-        The interval takes ridge regression as Bayesian: the weights' covariance is σ² (XᵀX + λI)⁻¹.
+        These take ridge regression as Bayesian: the weights' covariance is σ² (XᵀX + λI)⁻¹.
         """
         old, new = (self._scaling().within_range(matrix(blocks, self.columns, s)) for s in (before, after))
         points, step = np.array(self.points), new - old
         precision = points.T @ points + self.penalty * np.eye(points.shape[1])
-        margin = Z * self.error * np.sqrt((step * np.linalg.solve(precision, step.T).T).sum(axis=1))
+        spread = self.error * np.sqrt((step * np.linalg.solve(precision, step.T).T).sum(axis=1))
         change = step @ self.weights
-        return pd.DataFrame({"change": change, "change_low": change - margin, "change_high": change + margin})
+        return pd.DataFrame(
+            {
+                "change": change,
+                "change_low": change - Z * spread,
+                "change_high": change + Z * spread,
+                "chance_higher": ndtr(change / np.where(spread > 0, spread, np.nan)),
+            }
+        )
 
 
 class SavedModel(BaseModel):

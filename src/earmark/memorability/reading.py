@@ -76,7 +76,11 @@ def read_counts(path: Path) -> pd.DataFrame:
     file = _open(path, ["sound", "hits", "trials"], ["confusability", "synthetic", *NOTES])
     if file.rows.empty:
         raise UserError(f"{path} has no rows under its header. Add a row for each sound.")
-    table = file.notes().assign(hits=file.counts("hits"), trials=file.counts("trials"))
+    # A spreadsheet's row of sums is no sound.
+    trials = file.counts("trials")
+    is_total = file.filled("sound").map(fold).isin(["total", "totals", "sum"]) & (2 * trials == trials.sum())
+    file.rows = file.rows[~is_total]
+    table = file.notes().assign(hits=file.counts("hits"), trials=trials[~is_total])
     file.refuse(table["hits"].notna() & table["trials"].isna(), "trials", "Give the number of repeats heard.")
     file.refuse(table["hits"].isna() & (table["trials"] > 0), "hits", "Give the number of repeats caught.")
     file.refuse(table["hits"] > table["trials"], "hits", "That is more than its trials. Correct either.")

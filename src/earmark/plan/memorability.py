@@ -130,3 +130,12 @@ def find_sources(study: Study, name: str) -> Sources:
         | {kind: stamp(path) for kind, path in own.items() if isinstance(path, str)},
         audio=DescriptorSettings(pitch=analysis.pitch, salience=analysis.salience),
     )
+
+
+def same_tracks(study: Study, name: str, shard: str) -> list[str]:
+    """A range analysis's pitch tracks of the same clips. Waiting for them spares tracking each clip twice."""
+    own = study.memorability[name]
+    alike = [
+        key for key, other in study.range.items() if (other.clips, other.pitch) == (own.clips, own.pitch)
+    ]
+    return [f"results/range/{key}/shards/{shard}.pitch.parquet" for key in alike[:1]]

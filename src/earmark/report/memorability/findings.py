@@ -113,7 +113,7 @@ def _edits(results: Results) -> Iterator[str]:
         return
     for aim in ("raise", "lower"):
         if (found := edits[edits["suggested"] == aim]).empty:
-            yield f"No edit is predicted to {aim} a score by more than the model's uncertainty."
+            yield f"The model is not sure enough that any edit would {aim} a score."
             continue
         best = found.iloc[found["change"].abs().argmax()]
         yield (
@@ -144,4 +144,4 @@ def findings(results: Results) -> list[str]:
         _context(results),
         _labels(results),
     ]
-    return [sentence for part in parts for sentence in part] or ["There are no responses to analyse yet."]
+    return [sentence for part in parts for sentence in part] or ["There is nothing to score or rank yet."]
