@@ -1,3 +1,9 @@
+from earmark.plan.salience import check_pictures
+
+with mistakes_end_the_run():
+    for analysis_name in STUDY.salience:
+        check_pictures(STUDY, analysis_name)
+
 SECTIONS["salience"] += expand(
     "results/salience/{name}/data/{part}.json", name=STUDY.salience, part=["section", "figures"]
 )

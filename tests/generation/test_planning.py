@@ -74,6 +74,11 @@ def test_check_counts_what_is_owed_and_writes_nothing(study, generate):
     assert not mistakes
 
 
+def test_check_says_when_two_models_are_one(study):
+    (_, line), _ = findings(CAT, models={"a": CAT, "b": CAT})
+    assert "models.b: has the same settings as 'a'" in line
+
+
 def test_check_names_a_missing_package_and_how_to_install_it(study, monkeypatch):
     monkeypatch.setattr(backends, "find_spec", lambda package: package != "torchsde")
     (mistake,) = findings({"backend": "diffusers", "model": "lab/model"})[1]

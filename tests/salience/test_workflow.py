@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-from support import snakemake, write_config
+from support import earmark, snakemake, write_config
 
 from earmark.audio.decode import read_clip
 from earmark.audio.salience.maps import salience_maps
 from earmark.audio.salience.ranking import choose_pictures
 from earmark.config.figures import FigureStyle
 from earmark.config.salience import SaliencePictures
-from earmark.errors import UserError
 from earmark.report.salience.figures import MAX_GROUPS, overview_figure
 
 RATE = 22_050
@@ -110,8 +109,16 @@ def test_pictures_span_the_ranking_and_take_in_named_clips():
     assert chosen(count=3) == [0, 4, 8]
     assert chosen(count=2, clips=["clip5", "clip8"]) == [0, 5, 8]
     assert chosen(count="all") == chosen(count=50) == list(range(9))
-    with pytest.raises(UserError, match=r"salience\.cats\.pictures\.clips.*Did you mean 'clip3'"):
-        chosen(clips=["Clip3"])
+
+
+def test_a_mistyped_picture_is_caught_before_any_job(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "beep.wav").touch()
+    analysis = {"clips": "in", "pictures": {"clips": ["beep.wav", "Beep"]}}
+    write_config(tmp_path, {"clips": {"in": {"path": "in"}}, "salience": {"s": analysis}})
+    for done in (earmark("check", tmp_path, check=False), snakemake(tmp_path, "--dry-run", check=False)):
+        assert done.status
+        assert "salience.s.pictures.clips: there is no clip 'Beep'. Did you mean 'beep.wav'?" in done.output
 
 
 def test_an_overview_of_many_prompts_keeps_both_extremes():

@@ -15,6 +15,7 @@ from earmark.cli import (
     check_range,
     check_ratings,
     check_replies,
+    check_salience,
     check_tagging,
 )
 from earmark.config.study import Study
@@ -32,6 +33,7 @@ CHECKS: list[Check] = [
     check_tagging.check,
     check_range.check,
     check_melodies.check,
+    check_salience.check,
     check_experiments.check,
     check_memorability.check,
 ]

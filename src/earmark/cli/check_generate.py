@@ -8,6 +8,7 @@ from earmark.config.generators import CommandModel
 from earmark.config.study import Study
 from earmark.errors import UserError
 from earmark.generation.backends import BACKENDS, install_advice
+from earmark.generation.records import recipe_key
 from earmark.generation.weights import stored_commit
 from earmark.plan.generate import environment_file, owed
 from earmark.plan.recipes import recipe
@@ -48,9 +49,14 @@ def check(study: Study) -> Iterator[str | UserError]:
     for set_name, clip_set in study.clips.items():
         if not (generation := clip_set.generate):
             continue
-        for name in generation.models:
+        first_with: dict[str, str] = {}
+        for name, model in generation.models.items():
             place = f"clips.{set_name}.generate.models.{name}"
             try:
-                yield from _check_model(generation, name, place)
+                twin = first_with.setdefault(recipe_key(recipe(model, generation.duration)), name)
+                if twin == name:
+                    yield from _check_model(generation, name, place)
+                else:
+                    yield f"{place}: has the same settings as '{twin}', so the two share the very same clips."
             except UserError as mistake:
                 yield UserError(f"{place}: {mistake}")
