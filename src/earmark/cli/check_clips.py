@@ -8,6 +8,7 @@ from earmark.config.clips import ClipSet
 from earmark.config.study import Study
 from earmark.errors import UserError
 from earmark.plan.clips import ListedClip, list_clips
+from earmark.wording import counted, listed
 
 SHOWN = 10
 
@@ -23,16 +24,15 @@ def _header_faults(clips: list[ListedClip]) -> Iterator[str]:
 
 
 def _names(kind: str, names: list[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    shown = ", ".join(f"'{name}'" for name in distinct[:3]) + (", …" if len(distinct) > 3 else "")
-    return f"{len(distinct):,} {kind}{'' if len(distinct) == 1 else 's'} ({shown})"
+    distinct = dict.fromkeys(names)
+    return f"{counted(len(distinct), kind)} ({listed(distinct, 3, quote=True)})"
 
 
 def _check_set(name: str, clip_set: ClipSet) -> Iterator[str | UserError]:
     clips = list_clips(clip_set, name)
     models = _names("model", [clip["model"] for clip in clips])
     prompts = _names("prompt", [clip["prompt"] for clip in clips])
-    yield f"clips.{name}: {len(clips):,} clip{'' if len(clips) == 1 else 's'}, {models}, {prompts}."
+    yield f"clips.{name}: {counted(len(clips), 'clip')}, {models}, {prompts}."
     if clip_set.path is None:
         return
     if (manifest := Path(clip_set.path, "manifest.csv")).is_file():

@@ -7,18 +7,9 @@ import pandas as pd
 
 from earmark.cells import fold
 from earmark.report.section import LeftOut, Section, Table
+from earmark.wording import counted, listed
 
 STATUSES = ["ok", "silent", "unreadable"]
-NAMES_SHOWN = 8
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _some(names: "pd.Series[str]") -> str:
-    more = len(names) - NAMES_SHOWN
-    return ", ".join(names.head(NAMES_SHOWN)) + (f" and {more:,} more" if more > 0 else "")
 
 
 def count_clips(clips: pd.DataFrame) -> pd.DataFrame:
@@ -33,7 +24,7 @@ def _lookalikes(clips: pd.DataFrame, column: str) -> list[str]:
     names = clips[column].drop_duplicates()
     alike = names[names.map(lambda name: fold(name).rstrip(".")).duplicated(keep=False)]
     sentence = f"These {column}s differ only in case, spacing or a full stop, and were kept apart: "
-    return [f"{sentence}{_some(alike.map(repr))}."] if len(alike) else []
+    return [f"{sentence}{listed(alike, quote=True)}."] if len(alike) else []
 
 
 def _findings(clips: pd.DataFrame) -> list[str]:
@@ -41,8 +32,8 @@ def _findings(clips: pd.DataFrame) -> list[str]:
     tally = clips["status"].value_counts()
     left_out = " and ".join(f"{tally[status]:,} {status}" for status in STATUSES[1:] if status in tally)
     findings = [
-        f"{len(usable):,} of {_count(len(clips), 'clip')} can be measured, from "
-        f"{_count(clips['model'].nunique(), 'model')} and {_count(clips['prompt'].nunique(), 'prompt')}."
+        f"{len(usable):,} of {counted(len(clips), 'clip')} can be measured, from "
+        f"{counted(clips['model'].nunique(), 'model')} and {counted(clips['prompt'].nunique(), 'prompt')}."
         + (f" Left out: {left_out}." if left_out else "")
     ]
     findings += _lookalikes(clips, "model") + _lookalikes(clips, "prompt")
@@ -52,10 +43,10 @@ def _findings(clips: pd.DataFrame) -> list[str]:
     rates = ", ".join(f"{rate / 1000:g}" for rate in sorted(usable["sample_rate"].unique()))
     findings.append(f"Clips last {span} s and are sampled at {rates} kHz.")
     if copies := int(usable["content"].duplicated().sum()):
-        findings.append(f"The set holds {_count(copies, 'exact duplicate')} of other files; all were kept.")
+        findings.append(f"The set holds {counted(copies, 'exact duplicate')} of other files; all were kept.")
     if noted := int(usable["notes"].notna().sum()):
         findings.append(
-            f"clips.csv has notes on {_count(noted, 'measured clip')}: clipping, a very low level, "
+            f"clips.csv has notes on {counted(noted, 'measured clip')}: clipping, a very low level, "
             "or channels that cancel."
         )
     return findings
@@ -77,7 +68,7 @@ def clips_section(
             Table(path=f"{folder}/clips.csv", description="Every clip, with its format, status and notes."),
         ],
         left_out=[
-            LeftOut(what=_some(names), reason=f"{str(status).capitalize()}: {notes}.")
+            LeftOut(what=listed(names), reason=f"{str(status).capitalize()}: {notes}.")
             for (status, notes), names in unusable
         ],
         methods=[

@@ -4,6 +4,7 @@ import pandas as pd
 
 from earmark.config.salience import SalienceSettings
 from earmark.report.section import LeftOut, Section, Table
+from earmark.wording import counted, listed
 
 MEASURES = {"total": "total salience", "mean": "mean salience", "peak": "peak salience"}
 
@@ -15,7 +16,6 @@ CITATIONS = [
     "Kayser, C., Petkov, C. I., Lippert, M. & Logothetis, N. K. (2005). Mechanisms for allocating auditory "
     "attention: an auditory saliency map. Current Biology, 15(21).",
 ]
-NAMES_SHOWN = 8
 
 
 def marked(name: object, synthetic: object) -> str:
@@ -29,10 +29,11 @@ def _group_findings(ranking: pd.DataFrame, column: str, by: str) -> list[str]:
     if len(groups) < 2 or groups["n"].max() < 2:
         return []
     low, high = (
-        f"{marked(repr(name), group['synthetic'])} ({group['median']:.3g}, n = {group['n']})"
+        f"{marked(repr(name), group['synthetic'])}, at {group['median']:.3g} "
+        f"over {counted(group['n'], 'clip')}"
         for name, group in groups.sort_values("median").iloc[[0, -1]].iterrows()
     )
-    return [f"Of {len(groups)} {column}s, median {MEASURES[by]} is highest for {high} and lowest for {low}."]
+    return [f"Of {len(groups)} {column}s, median {MEASURES[by]} is highest for {high}, and lowest for {low}."]
 
 
 def _findings(
@@ -100,8 +101,7 @@ def _methods(settings: SalienceSettings) -> list[str]:
 def _left_out(clips: pd.DataFrame) -> list[LeftOut]:
     return [
         LeftOut(
-            what=", ".join(names.head(NAMES_SHOWN))
-            + (f", … ({len(names):,} in all)" * (len(names) > NAMES_SHOWN)),
+            what=listed(names),
             reason=f"{str(status).capitalize()}, so there is no map. The set's clips.csv gives the details.",
         )
         for status, names in clips[clips["status"] != "ok"].groupby("status")["clip"]
