@@ -1,3 +1,4 @@
+from earmark.plan.range import explorer_media, explorer_reference
 from earmark.plan.tagging import explorer_tags
 
 SECTIONS["range"] += expand("results/range/{name}/data/explorer_section.json", name=STUDY.range)
@@ -31,11 +32,8 @@ rule explorer:
         axes="results/range/{name}/data/axes.parquet",
         centroids="results/range/{name}/data/centroids.parquet",
         tags=lambda w: explorer_tags(STUDY, w.name),
-        media=lambda w: expand(
-            rules.clip_media.output,
-            name=STUDY.range[w.name].clips,
-            shard=CLIP_SHARDS[STUDY.range[w.name].clips],
-        ),
+        reference=lambda w: explorer_reference(STUDY, w.name),
+        media=lambda w: explorer_media(STUDY, w.name),
     output:
         page=directory("results/range/{name}/explorer"),
         section="results/range/{name}/data/explorer_section.json",

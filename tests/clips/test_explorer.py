@@ -251,6 +251,22 @@ def test_the_right_clip_plays_among_thousands(visit, tables, tmp_path):
     assert heard(page) == 1700
 
 
+def test_recordings_are_drawn_and_play_but_move_no_centroid(visit, tables, tmp_path):
+    # They share their ids and prompts with the first model's clips, and lie far above them.
+    recordings = tables["clips"][:4].assign(content=tables["clips"]["content"][14:18].to_numpy())
+    places = tables["points"][:4].assign(pc2=30.0)
+    page = visit(
+        build(tmp_path, tables | {"reference": (recordings, places)}) + "#arrows=prompt&colour=prompt"
+    )
+    expect(page.locator(".point")).to_have_count(22)
+    page.mouse.click(*position(page, 10, 30))
+    assert heard(page) == 2000
+    assert page.text_content("#clip") == "Reference: <u>600</u>"
+    expect(page.get_by_role("button", name="Baseline centroid of 6 clips: cat")).to_be_visible()
+    page.get_by_role("checkbox", name="Reference recordings").uncheck()
+    expect(page.locator(".point")).to_have_count(18)
+
+
 def test_an_analysis_with_no_points_says_so(visit, tables, tmp_path):
     empty = {name: tables[name][:0] for name in ("clips", "points", "axes", "centroids")}
     expect(visit(build(tmp_path, tables | empty)).locator("#status")).to_contain_text(

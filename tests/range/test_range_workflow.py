@@ -66,7 +66,7 @@ def study(tmp_path_factory):
         folder / "mine.npz",
         **dict(zip(ids, np.random.default_rng(0).normal(size=(len(ids), 3)), strict=True)),
     )
-    snakemake(write_config(folder, config()), TARGET)
+    snakemake(write_config(folder, config()), TARGET, "results/range/calls/explorer")
     return folder
 
 
@@ -117,6 +117,11 @@ def test_measures_embeddings_and_recordings_are_used(study):
     kad = read(study, "reference").query("attribute == 'pitch' and model == 'plain'")["kad"]
     assert kad.notna().sum() == 2
     assert json.loads((study / "results/range/calls/summary.json").read_text())["recordings"] == SEEDS
+    page = study / "results/range/calls/explorer"
+    shown = json.loads((page / "data.js").read_text().removeprefix("const DATA = ").rstrip(";\n"))
+    assert shown["clips"]["id"][-1] == f"Reference: cat/{SEEDS - 1}.wav"
+    assert all(attribute["x"][-1] for attribute in shown["attributes"][:3])
+    assert (page / "media" / f"{shown['clips']['media'][-1]}.mp3").is_file()
 
 
 @pytest.mark.parametrize(

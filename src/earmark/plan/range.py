@@ -59,6 +59,22 @@ def measured_files(study: Study, name: str) -> dict[str, str | list[str]]:
     return files
 
 
+def explorer_reference(study: Study, name: str) -> list[str]:
+    """The catalogue and the points of the real recordings, if there are any."""
+    if (reference := study.range[name].reference) is None:
+        return []
+    return [
+        f"results/clips/{reference}/data/clips.parquet",
+        f"results/range/{name}/data/reference_points.parquet",
+    ]
+
+
+def explorer_media(study: Study, name: str) -> list[str]:
+    """The folders of playable copies, for the clips and any real recordings."""
+    clip_sets = filter(None, (study.range[name].clips, study.range[name].reference))
+    return [f"results/clips/{one}/media/{shard}" for one in clip_sets for shard in shards(study, one)]
+
+
 def analysis_settings(study: Study, name: str) -> dict[str, Any]:
     """All that the statistics depend on, besides their input files."""
     analysis = study.range[name]

@@ -17,6 +17,7 @@ from earmark.report.style import looks
 ASSETS = Path(__file__).with_name("explorer_assets")
 # Enough of a digest to tell clips apart, and short enough for Windows' limit on paths.
 KEY_LENGTH = 16
+REFERENCE = "Reference recordings"
 
 
 def _plain(values: "pd.Series[Any]") -> list[Any]:
@@ -28,6 +29,11 @@ def _groups(names: Iterable[str], synthetic: set[str]) -> list[dict[str, Any]]:
         {"name": name, "colour": look.colour, "marker": look.marker, "synthetic": name in synthetic}
         for name, look in looks(names, FigureStyle()).items()
     ]
+
+
+def _as_reference(table: pd.DataFrame) -> pd.DataFrame:
+    """The recordings as one more model, with ids that the clips' own cannot be mistaken for."""
+    return table.assign(model=REFERENCE, clip="Reference: " + table["clip"])
 
 
 def _page_data(
@@ -115,14 +121,24 @@ def write_explorer(
     frequency_ticks: Mapping[str, float],
     baseline_prompt: str | None = None,
     tags: pd.DataFrame | None = None,
+    reference: tuple[pd.DataFrame, pd.DataFrame] | None = None,
 ) -> Section:
     """Write the page and all that it needs into a new `folder`, and describe it for the report.
 
     `clips` is a catalogue, and `points`, `axes` and `centroids` are a range analysis's tables. `media` are
     folders from `earmark.audio.media.write_media`; `frequency_ticks` gives labels' heights in their pictures.
-    `tags` is a tagging analysis's table of each clip's highest labels.
+    `tags` is a tagging analysis's table of each clip's highest labels. `reference` is the catalogue and the
+    points of real recordings.
     """
+    description = "Filter by model and prompt, draw arrows, and click a point to hear it."
+    if reference is not None:
+        recordings, places = map(_as_reference, reference)
+        clips = pd.concat([clips, recordings], ignore_index=True)
+        points = pd.concat([points, places], ignore_index=True)
+        description += " The page holds copies of the reference recordings too."
     data = _page_data(clips[clips["status"] == "ok"], points, axes, centroids, baseline_prompt)
+    if reference is not None and (recordings["status"] == "ok").any():
+        data["groups"]["model"][-1] |= {"reference": True, "colour": "#737373", "marker": "P"}
     if tags is not None:
         worded = (tags["label"] + tags["probability"].map(" {:.0%}".format)).groupby(tags["clip"])
         data["clips"]["tags"] = _plain(("Tags: " + worded.agg(" · ".join)).reindex(data["clips"]["id"]))
@@ -132,9 +148,5 @@ def write_explorer(
     write_data(data, folder)
     (folder / "plotly.min.js").write_bytes((files("plotly") / "package_data" / "plotly.min.js").read_bytes())
     gather_media(media, folder / "media")
-    page = Page(
-        folder=str(folder),
-        title="Open the explorer",
-        description="Filter by model and prompt, draw arrows, and click a point to hear it.",
-    )
+    page = Page(folder=str(folder), title="Open the explorer", description=description)
     return Section(study="range", name=name, pages=[page], versions=versions_of("plotly"))

@@ -1,4 +1,5 @@
-// Centroids and arrows of the ticked clips. Projection is linear, so a centroid is the mean of its points.
+// Centroids and arrows of the ticked clips, never of the recordings.
+// Projection is linear, so a centroid is the mean of its points.
 "use strict";
 
 const POOLED = -1;
@@ -22,9 +23,9 @@ function findCentroids(view) {
   const kinds = { none: [view.colour], prompt: ["prompt"], model: KINDS }[view.arrows];
   // Arrows need their baseline, even while its points are hidden.
   const isBaseline = (prompt) => withArrows && prompt === view.baseline;
-  const clips = placedClips(view.attribute).filter(
-    (clip) => isTicked(view, "model", clip) && (isTicked(view, "prompt", clip) || isBaseline(DATA.clips.prompt[clip])),
-  );
+  const clips = placedClips(view.attribute)
+    .filter((clip) => !isReference(clip) && isTicked(view, "model", clip))
+    .filter((clip) => isTicked(view, "prompt", clip) || isBaseline(DATA.clips.prompt[clip]));
   const centroids = grouped(clips, (clip) => kinds.map((kind) => DATA.clips[kind][clip]).join())
     .filter((members) => withArrows || members.length > 1)
     .map((members) => centroidOf(view.attribute, members, kinds));

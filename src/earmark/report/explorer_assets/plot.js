@@ -99,7 +99,7 @@ class Plot {
 
   traces(clips) {
     const { attribute, colour } = this.view;
-    const lookOf = (clip) => groupOf(colour, clip);
+    const lookOf = (clip) => groupOf(isReference(clip) ? "model" : colour, clip);
     return grouped(clips, (clip) => lookOf(clip).colour + lookOf(clip).marker).map((members) => ({
       type: this.type, mode: "markers", hoverinfo: "none", customdata: members,
       x: members.map((clip) => attribute.x[clip]), y: members.map((clip) => attribute.y[clip]),

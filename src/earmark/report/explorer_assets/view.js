@@ -5,7 +5,7 @@ const KINDS = ["model", "prompt"];
 const groupNames = (kind) => DATA.groups[kind].map((group) => group.name);
 
 function defaultView() {
-  const manyModels = DATA.groups.model.length > 1;
+  const manyModels = DATA.groups.model.filter((group) => !group.reference).length > 1;
   return {
     attribute: DATA.attributes[0],
     colour: manyModels ? "model" : "prompt",
@@ -59,6 +59,7 @@ function writeView(view) {
 }
 
 const groupOf = (kind, clip) => DATA.groups[kind][DATA.clips[kind][clip]];
+const isReference = (clip) => groupOf("model", clip).reference;
 const isTicked = (view, kind, clip) => view.ticked[kind][DATA.clips[kind][clip]];
 const placedClips = ({ x }) => [...x.keys()].filter((clip) => x[clip] !== null);
 const shownClips = (view) =>
