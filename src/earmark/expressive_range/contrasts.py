@@ -57,10 +57,9 @@ def stratified_ratio(strata: Sequence[tuple[Cloud, Cloud]], *, resolution: float
     top, bottom = np.sum(spreads / scales, axis=0)
     if not (top > 0 and bottom > 0):
         return ratio(*(mean_spread(side) for side in zip(*strata, strict=True)))
-    # The slope of the log ratio in each spread, for the delta method.
-    shares = sizes / np.sum(sizes, axis=1, keepdims=True)
-    slopes = spreads[:, ::-1] / scales**2 * (shares @ [1 / bottom, 1 / top])[:, None]
-    parts = zip((slopes**2 * variances).flat, dfs.flat, strict=True)
+    # Where the strata share one ratio, the error is that of the mean of their log ratios.
+    relative = np.divide(variances, spreads**2, out=np.zeros_like(spreads), where=spreads > 0)
+    parts = zip((relative / len(strata) ** 2).flat, dfs.flat, strict=True)
     return ratio_from_log(Estimate.of(np.log(top / bottom), parts))
 
 

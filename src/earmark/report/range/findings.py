@@ -115,7 +115,8 @@ def _model_distances(results: Results) -> Iterator[str]:
         row = max(records(rows), key=lambda row: row["distance"])
         distance = estimate(row, "distance", results.units[str(attribute)])
         pair = results.named([row["model_a"], row["model_b"]])
-        yield f"In {attribute}, {pair} lie {'furthest apart:' if len(rows) > 1 else 'apart by'} {distance}."
+        verb = "differ most" if len(rows) > 1 else "differ"
+        yield f"In {attribute}, the centroids of {pair} {verb}, by {distance}."
     if (found["design"] == "pooled").any():
         yield _UNPAIRED
     yield from none_found(results["model_distances"], "No difference between the models' centroids was found")
