@@ -17,7 +17,7 @@ with step(snakemake.log[0]):
     ranking = rank_clips(pd.read_parquet(snakemake.input.summary), by=analysis.rank_by)
     write_table(ranking, snakemake.output.ranking)
     write_table(group_medians(ranking, by=analysis.rank_by), snakemake.output.groups)
-    chosen = choose_pictures(ranking, clips, pictures=analysis.pictures, name=name)
+    chosen = choose_pictures(ranking, pictures=analysis.pictures)
     write_examples(chosen, clips, settings=analysis.maps, folder=Path(snakemake.output.maps))
     section = salience_section(ranking, clips, name=name, by=analysis.rank_by, settings=analysis.maps)
     section.versions = versions_of("numpy", "scipy", "soxr")

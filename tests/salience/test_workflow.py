@@ -102,7 +102,7 @@ def test_restyling_or_drawing_more_measures_nothing(study, tmp_path, change, rul
 
 def chosen(**pictures):
     ranking = pd.DataFrame({"clip": [f"clip{i}" for i in range(9)]})
-    return list(choose_pictures(ranking, ranking, pictures=SaliencePictures(**pictures), name="cats").index)
+    return list(choose_pictures(ranking, pictures=SaliencePictures(**pictures)).index)
 
 
 def test_pictures_span_the_ranking_and_take_in_named_clips():

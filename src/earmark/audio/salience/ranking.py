@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from earmark.config.salience import SaliencePictures
-from earmark.errors import UserError, suggest
 
 
 def in_catalogue_order(
@@ -33,16 +32,8 @@ def group_medians(ranking: pd.DataFrame, *, by: str) -> pd.DataFrame:
     return groups.sort_values(f"median_{by}", ascending=False, kind="stable").reset_index()
 
 
-def choose_pictures(
-    ranking: pd.DataFrame, clips: pd.DataFrame, *, pictures: SaliencePictures, name: str
-) -> pd.DataFrame:
+def choose_pictures(ranking: pd.DataFrame, *, pictures: SaliencePictures) -> pd.DataFrame:
     """Rows of `ranking` at even steps from the first to the last, and those of the clips named."""
-    known = set(clips["clip"])
-    for clip in pictures.clips:
-        if clip not in known:
-            raise UserError(
-                f"salience.{name}.pictures.clips: there is no clip '{clip}'. {suggest(clip, clips['clip'])}"
-            )
     count = len(ranking) if pictures.count == "all" else min(pictures.count, len(ranking))
     spread = np.linspace(0, len(ranking) - 1, count).round()
     return ranking[ranking.index.isin(spread) | ranking["clip"].isin(pictures.clips)]
