@@ -144,3 +144,4 @@ class ExperimentGroup(Settings):
     drop: dict[str, Condition] = Field(
         {}, description="Leave out the rows of the test's `ratings.csv` that match in any of these columns."
     )
+    match_case: bool = Field(False, description="Tell clips apart whose ids differ only in letter case.")

@@ -45,7 +45,7 @@ def draw_sequence(design: Design, *, times_asked: Mapping[int, int], random: Ran
     random.shuffle(others)
     paired = [Trial(sound, "target") for sound in targets]
     paired += [Trial(others.pop(), "vigilance") for _ in range(game.vigilance)]
-    placed = {}
+    placed: dict[int, Trial] = {}
     for trial, (first, second) in zip(paired, _pairs(game, random), strict=True):
         placed |= {first: trial, second: trial._replace(repeat=True)}
     return [placed.get(place) or Trial(others.pop(), "filler") for place in range(game.length)]

@@ -27,6 +27,7 @@ def _as_file(group: ExperimentGroup, stimuli: list[str], *, synthetic: bool) -> 
         rename=group.rename.model_copy(update={"stimuli": renamed}),
         reversed=group.reversed,
         drop=group.drop,
+        match_case=group.match_case,
         keep={"synthetic": [str(synthetic)]},
         synthetic=synthetic,
     )
