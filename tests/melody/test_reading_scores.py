@@ -154,6 +154,22 @@ def test_repeats_are_played_unless_told_otherwise(tmp_path, name, text):
     np.testing.assert_allclose(straight, [(0, 3, 60), (3, 3, 62), (6, 3, 64), (9, 3, 65)])
 
 
+@pytest.mark.parametrize(
+    ("music", "part", "pitches", "seconds"),
+    [
+        ("V:S\nc d|e f|\nV:B\nC2|D2|\nV:S\ng2|\nV:B\nE2|", 1, [72, 74, 76, 77, 79], 3),
+        ("[V:S] c d|e f|\n[V:B] C2|D2|\n[V:S] g2|\n[V:B] E2|", "B", [60, 62, 64], 3),
+        ("F2|F2|[K:G] [Q:1/4=60] F2|F2|\n\nA fine dance", 1, [65, 65, 66, 66], 6),
+        ("C ^F-|F F|C2|", 1, [60, 66, 65, 60], 3),
+        ("C2|D2:|E2|F2:|", 1, [60, 62, 60, 62, 64, 65, 64, 65], 8),
+    ],
+)
+def test_abc_that_music21_alone_misreads(tmp_path, music, part, pitches, seconds):
+    notes = read(tmp_path / "a.abc", f"X:1\nM:2/4\nL:1/4\nK:C\n{music}\n", part=part)
+    assert notes[:, 2].tolist() == pitches
+    assert notes[-1, :2].sum() == pytest.approx(seconds)
+
+
 def test_a_book_of_tunes_survives_a_bad_one(tmp_path):
     good = "M:4/4\nL:1/4\nK:G\nG F (3ABc|\n"
     (book := tmp_path / "book.abc").write_text(f"X:1\n{good}\nX:2\nK:C\n\nX:7\n{good}")

@@ -1,23 +1,18 @@
-"""MusicXML, ABC and kern, through music21."""
+"""MusicXML and kern, through music21."""
 
-import re
 import zipfile
-from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from music21 import abcFormat, bar, converter, harmony, repeat, stream, tempo
+from music21 import bar, converter, harmony, repeat, spanner, stream, tempo
 from music21.exceptions21 import Music21Exception
 from music21.musicxml.xmlToM21 import MusicXMLImporter
 
 from earmark.config.melody_sources import Reading
 from earmark.errors import UserError
-from earmark.melody.reading.parts import MAX_BYTES, NO_NOTES, Tune, choose_part, in_seconds, part_remark
-
-# music21 carries an accidental through its bar only when told that the file follows the standard.
-ABC_STANDARD = (2, 1, 0)
+from earmark.melody.reading.parts import MAX_BYTES, Tune, choose_part, in_seconds, part_remark
 
 
 def _share_tempi(score: Any, part: Any) -> None:
@@ -30,10 +25,26 @@ def _share_tempi(score: Any, part: Any) -> None:
                     own.insert(mark.offset, deepcopy(mark))
 
 
+def _open_repeats(part: Any) -> None:
+    """A repeat without an opening sign goes back to the last repeat's end, not to the start as in music21."""
+    endings = {id(own) for ending in part[spanner.RepeatBracket] for own in ending.getSpannedElements()}
+    is_open, first = True, None
+    for own in part.getElementsByClass(stream.Measure):
+        if getattr(own.leftBarline, "direction", None) == "start":
+            is_open = True
+        if first is None and id(own) not in endings:
+            first = own
+        if getattr(own.rightBarline, "direction", None) == "end":
+            if not is_open and first is not None:
+                first.leftBarline = bar.Repeat("start")
+            is_open, first = False, None
+
+
 def _tied_notes(flat: Any) -> list[list[float]]:
     """(start, end, pitch) in quarter notes, without grace notes and chord symbols."""
     notes: list[list[float]] = []
-    tied: dict[float, list[float]] = {}
+    # By sound and by place on the staff: in ABC a note that is tied over a bar line drops its accidental.
+    tied: dict[float | str, list[float]] = {}
     for element in flat.notes:
         if isinstance(element, harmony.Harmony) or not element.quarterLength:
             continue
@@ -42,19 +53,22 @@ def _tied_notes(flat: Any) -> list[list[float]]:
         for note in getattr(element, "notes", [element]):
             if not note.isNote:
                 continue
-            begun = tied.pop(note.pitch.ps, None)
-            if begun is None or abs(begun[1] - start) > 1e-6:
+            keys = (note.pitch.ps, f"{note.pitch.step}{note.pitch.octave}")
+            earlier = [tied.pop(key) for key in keys if key in tied]
+            if (begun := next((own for own in earlier if abs(own[1] - start) < 1e-6), None)) is None:
                 notes.append(begun := [start, end, note.pitch.ps])
             begun[1] = end
             if note.tie and note.tie.type in ("start", "continue"):
-                tied[note.pitch.ps] = begun
+                tied |= dict.fromkeys(keys, begun)
     return notes
 
 
-def _tune(score: Any, part: Any, settings: Reading, remark: str) -> Tune:
+def read_part(score: Any, part: Any, settings: Reading, remark: str) -> Tune:
+    """The notes of one part of a music21 score."""
     remarks = [remark]
     _share_tempi(score, part)
     if settings.play_repeats and part[bar.Repeat, repeat.RepeatExpression]:
+        _open_repeats(part)
         try:
             part = part.expandRepeats()
         except Music21Exception:
@@ -70,12 +84,6 @@ def _tune(score: Any, part: Any, settings: Reading, remark: str) -> Tune:
         remarks.append(f"It gives no tempo, so {settings.tempo:g} is assumed.")
     notes = in_seconds(_tied_notes(flat), [(0, 60 / settings.tempo), *tempi])
     return Tune(notes, " ".join(filter(None, remarks)))
-
-
-def _chosen_tune(score: Any, parts: list[Any], settings: Reading) -> Tune:
-    names = [part.partName or "" for part in parts]
-    chosen = choose_part(names, settings.part)
-    return _tune(score, parts[chosen], settings, part_remark(names, chosen))
 
 
 def _xml_root(path: Path) -> ElementTree.Element:
@@ -131,31 +139,16 @@ def read_musicxml(path: Path, settings: Reading) -> list[Tune]:
         _strip(part, silence=part is not parts[chosen])
         root.append(part)
     score = MusicXMLImporter().xmlRootToScore(root)  # type: ignore[no-untyped-call]
-    return [_tune(score, score.parts[0], settings, part_remark(names, chosen))]
+    return [read_part(score, score.parts[0], settings, part_remark(names, chosen))]
 
 
-def _text(path: Path) -> str:
+def read_text(path: Path) -> str:
     # Only titles and lyrics stray from ASCII.
     return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
 def read_kern(path: Path, settings: Reading) -> list[Tune]:
-    score: Any = converter.parseData(_text(path), format="humdrum")
-    return [_chosen_tune(score, list(score.parts), settings)]
-
-
-def read_abc(path: Path, settings: Reading) -> Iterator[Tune]:
-    """Each tune of the file, named by its X: field if there are several."""
-    header, *tunes = re.split(r"(?m)^(?=X:)", _text(path))
-    if not tunes and not re.search(r"(?m)^K:", header):
-        raise UserError("it has no tune. Start each with a line 'X:1', and end its header with 'K:'.")
-    for text in tunes or [""]:
-        name = text.partition("\n")[0].removeprefix("X:").strip() if len(tunes) > 1 else ""
-        try:
-            handler = abcFormat.ABCFile(abcVersion=ABC_STANDARD).readstr(header + text)
-            score = abcFormat.translate.abcToStreamScore(handler)  # type: ignore[no-untyped-call]
-            yield _chosen_tune(score, list(score.parts), settings)._replace(name=name)
-        except Exception as error:
-            if len(tunes) < 2:
-                raise
-            yield Tune(NO_NOTES, name=name, fault=f"this tune cannot be read ({error}).")
+    score: Any = converter.parseData(read_text(path), format="humdrum")
+    names = [part.partName or "" for part in score.parts]
+    chosen = choose_part(names, settings.part)
+    return [read_part(score, score.parts[chosen], settings, part_remark(names, chosen))]

@@ -31,11 +31,18 @@ def _tunes(path: Path, settings: Reading) -> Iterable[Tune]:
             from earmark.melody.reading.midi import read_midi
 
             return read_midi(path, settings)
-        case ".musicxml" | ".xml" | ".mxl" | ".abc" | ".krn" | ".kern" as suffix:
-            from earmark.melody.reading.notation import read_abc, read_kern, read_musicxml
+        case ".musicxml" | ".xml" | ".mxl":
+            from earmark.melody.reading.notation import read_musicxml
 
-            reader = {".abc": read_abc, ".krn": read_kern, ".kern": read_kern}.get(suffix, read_musicxml)
-            return reader(path, settings)
+            return read_musicxml(path, settings)
+        case ".krn" | ".kern":
+            from earmark.melody.reading.notation import read_kern
+
+            return read_kern(path, settings)
+        case ".abc":
+            from earmark.melody.reading.abc import read_abc
+
+            return read_abc(path, settings)
         case ".csv" | ".tsv" | ".txt" | ".xlsx" | ".ods" | ".parquet":
             from earmark.melody.reading.note_table import read_note_table
 
