@@ -236,6 +236,9 @@ def test_a_folder_gives_classes_and_a_wrong_path_is_named(tmp_path):
     assert found == {"x/deep/1.mid": "x", "y/2.KRN": "y", "3.abc": None}
     with pytest.raises(UserError, match=r"melodies\.songs\.path: .*nowhere does not exist"):
         list_scores(MelodyAnalysis(path=str(tmp_path / "nowhere")), "songs")
+    (tmp_path / "many.csv").write_text("path,class\n" + "".join(f"{n}.mid,c{n}\n" for n in range(31)))
+    with pytest.raises(UserError, match="31 classes"):
+        list_scores(MelodyAnalysis(path=str(tmp_path / "many.csv")), "songs")
 
 
 def test_listeners_scores_are_matched_by_any_clear_name(tmp_path):

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from earmark.config.base import Settings
+from earmark.errors import UserError
 
 # The paper's classes, each with whether it is tonal and whether it is salient.
 CELLS = {
@@ -14,8 +15,18 @@ CELLS = {
     "non-tonal non-salient": (False, False),
 }
 SCORE_SUFFIXES = (".mid", ".midi", ".musicxml", ".xml", ".mxl", ".abc", ".krn", ".kern", ".csv", ".tsv")
+MAX_MELODIES = 5000
+MAX_CLASSES = 30
 
 NoteCount = Annotated[int, Field(ge=13, le=60)]
+
+
+def check_size(melodies: int, classes: int) -> None:
+    if melodies > MAX_MELODIES or classes > MAX_CLASSES:
+        raise UserError(
+            f"there are {melodies:,} melodies in {classes} classes, and the limits are {MAX_MELODIES:,} and "
+            f"{MAX_CLASSES}. List fewer in a manifest, with the columns path and class."
+        )
 
 
 class Reading(Settings):

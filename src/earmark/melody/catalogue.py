@@ -5,13 +5,12 @@ import pandas as pd
 from scipy import sparse
 
 from earmark.cells import fold
+from earmark.config.melody_sources import check_size
 from earmark.errors import UserError
 from earmark.files import value_digest
 from earmark.melody.measures import Salience, salience, tonality
 from earmark.melody.notes import Melody
 
-MAX_MELODIES = 5000
-MAX_CLASSES = 30
 MEASURES = ["notes", "tonality", *Salience._fields, "key", "seconds", "range", "mean_step"]
 
 
@@ -49,11 +48,7 @@ def catalogue_melodies(
     read = rows[rows["pitch"].map(len) > 0]
     if read.empty:
         raise UserError(f"No melody could be read. The first is {rows['file'][0]}: {rows['remarks'][0]}")
-    if len(read) > MAX_MELODIES or read["class"].nunique() > MAX_CLASSES:
-        raise UserError(
-            f"There are {len(read):,} melodies in {read['class'].nunique()} classes, and the limits are "
-            f"{MAX_MELODIES:,} and {MAX_CLASSES}. List fewer in a manifest, with the columns path and class."
-        )
+    check_size(len(read), read["class"].nunique())
     melodies = [Melody(*map(np.asarray, own)) for own in read[list(Melody._fields)].itertuples(index=False)]
     measures = [_measure(melody, shuffles=shuffles, seed=seed) for melody in melodies]
     table = (

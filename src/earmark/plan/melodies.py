@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from earmark.config.melodies import MelodyAnalysis
-from earmark.config.melody_sources import SCORE_SUFFIXES
+from earmark.config.melody_sources import SCORE_SUFFIXES, check_size
 from earmark.errors import UserError
 from earmark.files import stamp
 from earmark.plan.clip_files import folder_clips, manifest_clips
@@ -65,6 +65,7 @@ def list_scores(analysis: MelodyAnalysis, name: str) -> list[ListedScore]:
     try:
         if not (scores := scores_at(Path(analysis.path))):
             raise UserError(f"{analysis.path} holds only manifest.csv. Name that file as 'path'.")
+        check_size(len(scores), len({score["class"].casefold() for score in scores if score["class"]}))
     except UserError as mistake:
         raise UserError(f"melodies.{name}.path: {mistake}") from None
     return scores

@@ -74,7 +74,7 @@ def read_score(path: str | Path, *, settings: Reading | None = None) -> list[Ent
     except (ImportError, MemoryError):
         raise
     except UserError as mistake:
-        fault = str(mistake).removeprefix(str(path)).lstrip(":, ")
+        fault = str(mistake).replace(f"{path} ", "it ").removeprefix(str(path)).lstrip(":, ")
     # The parsers raise errors of every kind on a damaged file.
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or "it ends too soon"

@@ -13,7 +13,8 @@ from earmark.report.melodies.names import CODINGS, Tables, readable
 from earmark.report.range.labels import add_legend, characters
 from earmark.report.style import Look, looks
 
-MOST_ROLLS = 8
+# As many classes as there are colours.
+MOST_ROLLS = 7
 
 
 def _class_looks(tables: Tables, style: FigureStyle) -> dict[str, Look]:
