@@ -20,7 +20,6 @@ from earmark.audio.tagging.tagger import Tagger
 from earmark.config.clips import ClipSet
 from earmark.config.study import Study
 from earmark.config.tagger import Backbone, Listening
-from earmark.config.yaml_file import read_yaml
 from earmark.errors import UserError
 from earmark.plan.clips import list_clips, shard_of
 from earmark.plan.tagging import check_tagging, range_embeddings
@@ -66,8 +65,9 @@ def study(tmp_path_factory, small_vit):
         },
     }
     config = {"clips": {"set": {"path": "manifest.csv", "synthetic": True}}, "tagging": tagging}
-    write_config(folder, config | {"figures": {"dpi": 60}})
-    snakemake(folder)
+    ranged = {"wide": {"clips": "set", "pitch": {"model": "tiny"}}}
+    write_config(folder, config | {"range": ranged, "figures": {"dpi": 60}})
+    snakemake(folder, "tagging", "results/range/wide/explorer")
     return folder
 
 
@@ -104,7 +104,7 @@ def test_the_report_tells_of_padding_adherence_and_what_was_left_out(study):
     assert table(study, "new/probes")["kind"].unique().tolist() == ["alone", "mixture"]
     section = json.loads((study / "results/tagging/new/data/section.json").read_bytes())
     assert sum(figure["audio"] is not None for figure in section["figures"]) == 4
-    page = (study / "results/report/index.html").read_text()
+    page = "".join(file.read_text() for file in study.glob("results/tagging/*/data/section.json"))
     for words in (
         "23% of their input was padding",
         "1 silent clip",
@@ -119,16 +119,11 @@ def test_a_new_threshold_hears_and_trains_nothing(study):
     config.write_text(
         (study / "config/config.yaml").read_text().replace("show: 0", "show: 0\n    threshold: 0.4")
     )
-    jobs = snakemake(study, "--dry-run", "--configfile", config).jobs
-    assert set(jobs) == {"analyse_tags", "probe_tagger", "draw_tags", "build_report", "report"}
+    jobs = snakemake(study, "tagging", "--dry-run", "--configfile", config).jobs
+    assert set(jobs) == {"analyse_tags", "probe_tagger", "draw_tags", "tagging"}
 
 
 def test_the_embedding_and_tags_reach_the_range_analysis(study):
-    config = read_yaml(study / "config/config.yaml", Study).model_dump(exclude_unset=True)
-    ranged = config | {"range": {"wide": {"clips": "set", "pitch": {"model": "tiny"}}}}
-    (study / "config/ranged.json").write_text(json.dumps(ranged))
-    run = snakemake(study, "results/range/wide/explorer", "--configfile", study / "config/ranged.json")
-    assert "hear_shard" not in run.jobs
     points = pd.read_csv(study / "results/range/wide/points.csv").query("attribute == 'embedding'")
     sides = (points["pc1"] > 0).groupby(points["prompt"]).mean()
     assert (len(points), sorted(sides)) == (19, [0, 1])

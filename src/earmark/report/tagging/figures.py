@@ -85,6 +85,8 @@ def _adherence(table: pd.DataFrame, synthetic: set[str], threshold: float, style
         places = own["prompt"].map(prompts.index) + 0.7 * ((index + 0.5) / len(models) - 0.5)
         axes.hlines(places, own["ci_low"], own["ci_high"], color=look.colour, linewidth=1)
         handles.append(axes.scatter(own["share"], places, s=16, color=look.colour, marker=look.marker))
+    for row in range(1, len(prompts), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="#F2F2F2", linewidth=0, zorder=0)
     axes.set_yticks(range(len(prompts)), [wrap(prompt, 36, lines=2) for prompt in prompts])
     axes.set(xlim=(-0.02, 1.02), ylim=(len(prompts) - 0.5, -0.5), xlabel="Clips that hold the expected label")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
