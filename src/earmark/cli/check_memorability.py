@@ -14,6 +14,7 @@ def _found(study: Study, name: str, sources: Sources) -> Iterator[str | UserErro
 
     from earmark.memorability.gathering import READERS, gather
     from earmark.memorability.model import load_model
+    from earmark.memorability.names import find_clips
 
     analysis, key = study.memorability[name], f"memorability.{name}"
     files = {kind: Path(path) for kind, path in sources.tables.items() if sources.stamps[kind]}
@@ -35,6 +36,8 @@ def _found(study: Study, name: str, sources: Sources) -> Iterator[str | UserErro
     if analysis.clips:
         listed = list_clips(study.clips[analysis.clips], analysis.clips)
         catalogue = pd.DataFrame([{**clip["others"], "clip": clip["clip"]} for clip in listed])
+        if isinstance(analysis.edits.sounds, list):
+            find_clips(analysis.edits.sounds, catalogue["clip"], source=f"{key}.edits.sounds")
     tables = gather(files, clips=catalogue, game=analysis.game).tables
     sounds, words = tables["sounds"], tables["words"]
     counts = {

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from earmark.errors import UserError, suggest
 from earmark.memorability.features import low_level_blocks
 from earmark.memorability.model import Predictor, SavedModel
-from earmark.memorability.names import Register
+from earmark.memorability.names import find_clips
 from earmark.memorability.ranking import SIMULATED
 
 ORIGINAL = "original"
@@ -51,15 +50,7 @@ def choose_sounds(
         return sounds.iloc[
             order.iloc[np.linspace(0, len(order) - 1, min(wanted, len(order))).round().astype(int)]
         ]
-    register = Register()
-    register.add(sounds["clip"])
-    found = {name: register.find(name, source="edits.sounds") for name in wanted}
-    for name, clip in found.items():
-        if clip is None:
-            raise UserError(
-                f"edits.sounds: there is no usable clip '{name}'. {suggest(name, sounds['clip'])}"
-            )
-    return sounds[sounds["clip"].isin(list(found.values()))]
+    return sounds[sounds["clip"].isin(find_clips(wanted, sounds["clip"], source="edits.sounds"))]
 
 
 def judge_edits(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from earmark.cells import fold
-from earmark.errors import UserError
+from earmark.errors import UserError, suggest
 
 _SUFFIX = re.compile(r"\.(wav|wave|flac|ogg|oga|opus|mp3|m4a|aac|aiff?|aifc|caf|au|wma|webm|mp4)$")
 
@@ -58,3 +58,14 @@ class Register:
         sounds = {name: sound or new.setdefault(_plain(name), name) for name, sound in found.items()}
         self.add(new.values())
         return sounds
+
+
+def find_clips(names: Iterable[str], clips: Iterable[str], *, source: str) -> list[str]:
+    """The id of each named clip. Raises a `UserError` for a name that fits none, or several."""
+    register, found = Register(), []
+    register.add(clips)
+    for name in names:
+        if (clip := register.find(name, source=source)) is None:
+            raise UserError(f"{source}: there is no usable clip '{name}'. {suggest(name, register.sounds)}")
+        found.append(clip)
+    return found
