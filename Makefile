@@ -38,6 +38,7 @@ bench: install
 	$(BIN)/python benchmarks/crepe.py $(DATA_OPTION)
 	$(BIN)/python benchmarks/tagging.py $(DATA_OPTION)
 	$(BIN)/python benchmarks/language_models.py
+	$(BIN)/python benchmarks/salience.py
 	$(BIN)/python benchmarks/explorer.py
 	$(BIN)/python benchmarks/melody.py
 	$(BIN)/python benchmarks/clips_to_plots.py $(DATA_OPTION)

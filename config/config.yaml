@@ -41,3 +41,11 @@ range:
 
 salience:
   cats: {clips: cats}
+
+experiments:
+  # Play it after a run, with: earmark serve . game
+  game: {task: memory, clips: cats}
+
+memorability:
+  # With no listeners' scores yet, the clips are ranked by salience, and the report says so.
+  cats: {clips: cats}

@@ -4,9 +4,18 @@ import sys
 from pathlib import Path
 
 import expressive_range
+import melodies
+import memorability
 import ratings
+import tagging
 
-STUDIES = {"Ratings": ratings, "Expressive range": expressive_range}
+STUDIES = {
+    "Ratings": ratings,
+    "Expressive range": expressive_range,
+    "Memorability": memorability,
+    "Tagging": tagging,
+    "Melodies": melodies,
+}
 
 if __name__ == "__main__":
     for title, study in STUDIES.items():

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from earmark.memorability.published import SERVER, download_scores
-
 # As printed on the study's page.
 HIT_RATES = {
     "man_screaming.wav": 0.89,
@@ -19,11 +17,6 @@ HIT_RATES = {
     "morphed_turkey2_fx.wav": 0.20,
     "morphed_typewriter_fx.wav": 0.20,
 }
-
-
-def download(folder: Path, *, server: str = SERVER) -> None:
-    """Write `folder/scores.csv`. The checksums are the library's, as users' studies fetch these files too."""
-    download_scores(folder / "scores.csv", server=server)
 
 
 def rows(study: Path) -> list[tuple[str, str, str]]:

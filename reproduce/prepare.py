@@ -9,16 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote
 
+import melodies
 import pandas as pd
 import pooch
 
 from earmark.errors import UserError
+from earmark.memorability.published import SERVER, download_scores
 from earmark.progress import progress
 
 HERE = Path(__file__).resolve().parent
 RESOURCES = HERE.parent / "resources"
 
-SERVER = "https://raw.githubusercontent.com"
 ORIGINS = {
     "voices": "laufergall/Subjective_Speaker_Characteristics/cc147e1483daa83e867000be7b6e29f6b5075bae",
     "esc10": "karolpiczak/ESC-10/553c8f1743b9dba6b282e1323c3ca8fa76923448",
@@ -26,8 +27,16 @@ ORIGINS = {
     "generated": "haidog-yaqub/EzAudio-Page/23075791c74e88b0a58850474f26a52cb1a8f099",
     # The generated clips are named after the AudioCaps captions that were their prompts.
     "captions": "cdjkim/audiocaps/d004db3ea1b01cf4fd0347dd8d27db90cadc8809",
+    "lieder": melodies.ORIGIN,
 }
-NEEDED = ["voices/ratings.csv", "esc10/manifest.csv", "esc10/crowd_labels.csv", "generated/manifest.csv"]
+NEEDED = [
+    "voices/ratings.csv",
+    "esc10/manifest.csv",
+    "esc10/crowd_labels.csv",
+    "generated/manifest.csv",
+    "nam400/scores.csv",
+    "lieder/manifest.csv",
+]
 
 
 def download(checksums: Path, *, origin: str, folder: Path) -> list[Path]:
@@ -81,6 +90,7 @@ def download_all(data: Path, *, server: str = SERVER, checksums: Path = RESOURCE
         captions = {row["audiocap_id"]: row["caption"] for row in csv.DictReader(file)}
     named = [(path, *path.stem.rsplit("_", maxsplit=1)) for path in files["generated"]]
     _write_manifest(data / "generated", [(path, model, captions[number]) for path, model, number in named])
+    melodies.derive(files["lieder"], data / "lieder")
 
 
 def prepare(study: Path, data: Path | None) -> None:
@@ -88,6 +98,7 @@ def prepare(study: Path, data: Path | None) -> None:
     if data is None:
         data = study / "downloads"
         download_all(data)
+        download_scores(data / "nam400" / "scores.csv")
     if missing := [name for name in NEEDED if not (data / name).is_file()]:
         raise UserError(f"{data} lacks {', '.join(missing)}. Leave out DATA to download the public data.")
     (study / "config").mkdir(parents=True, exist_ok=True)

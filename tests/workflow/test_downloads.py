@@ -23,6 +23,7 @@ def crowd_workbook():
 
 
 FILES = {
+    "lieder": ("scores/Webern,_Anton/Op.3/1_Für_dich/song.mxl", b"notes"),
     "crowd": ("answers.xlsx", crowd_workbook()),
     "voices": ("data/ratings.csv", b"listener,warm\n1,50\n"),
     "esc10": ("001 - Dog bark/1-1-A.ogg", b"bark"),
@@ -62,6 +63,7 @@ def test_manifests_are_derived_from_the_origins(download, tmp_path):
         ["static/big_model_7.wav", "big_model", "An engine, idling"]
     ]
     assert (tmp_path / "data/voices/ratings.csv").read_bytes() == FILES["voices"][1]
+    assert manifest(tmp_path / "data/lieder") == [["Webern,_Anton/Op.3/1_Für_dich/song.mxl", "non-tonal"]]
 
 
 def test_a_cut_off_file_is_refused_and_not_kept(download, tmp_path):

@@ -20,7 +20,9 @@ from earmark.cli import (
 )
 from earmark.config.study import Study
 from earmark.errors import UserError
+from earmark.plan.extras import require_extras
 from earmark.plan.study import load_study
+from earmark.report.section import HEADINGS
 from earmark.store import check_store
 
 Check = Callable[[Study], Iterator[str | UserError]]
@@ -45,6 +47,7 @@ def check_study(folder: Path) -> None:
     with chdir(folder):
         study = load_study()
         check_store()
+        require_extras(study)
         for check in CHECKS:
             for finding in check(study):
                 if isinstance(finding, UserError):
@@ -53,5 +56,5 @@ def check_study(folder: Path) -> None:
                     click.echo(finding)
     if mistakes:
         raise UserError("\n".join(dict.fromkeys(map(str, mistakes))))
-    has_work = study.ratings or study.clips or study.melodies
+    has_work = any(getattr(study, section) for section in HEADINGS)
     click.echo("Nothing is wrong." if has_work else "The config is valid, but names no analysis yet.")

@@ -1,7 +1,6 @@
 """What `earmark check` says about clip sets. It reads the files' headers and decodes nothing."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 from earmark.config.clips import ClipSet
@@ -50,9 +49,6 @@ def _check_set(name: str, clip_set: ClipSet) -> Iterator[str | UserError]:
 
 
 def check(study: Study) -> Iterator[str | UserError]:
-    if study.clips and not all(map(find_spec, ["soundfile", "soxr", "av"])):
-        yield UserError("clips: the audio libraries are not installed. Run: pip install 'earmark[audio]'")
-        return
     for name, clip_set in study.clips.items():
         try:
             yield from _check_set(name, clip_set)

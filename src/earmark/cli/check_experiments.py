@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 from earmark.config.study import Study
@@ -10,15 +9,9 @@ from earmark.errors import UserError
 from earmark.experiment.database import reading
 from earmark.experiment.design import fit_game, players_needed, targets_each
 from earmark.experiment.history import check_follows, mistakes_in
+from earmark.extras import require
 from earmark.plan.clips import list_clips
 from earmark.plan.experiments import clip_sets, fed_analyses, scales_of
-
-NEEDED = ["fastapi", "uvicorn", "soundfile", "soxr", "av"]
-NOT_INSTALLED = "Listening tests need libraries that are not installed. Run: pip install 'earmark[serve]'"
-
-
-def can_serve() -> bool:
-    return all(map(find_spec, NEEDED))
 
 
 def _playable(study: Study, name: str) -> int:
@@ -62,11 +55,9 @@ def _check_test(study: Study, name: str) -> Iterator[str]:
 
 
 def check(study: Study) -> Iterator[str | UserError]:
-    if study.experiments and not can_serve():
-        yield UserError(NOT_INSTALLED)
-        return
     for name in study.experiments:
         try:
+            require("serve", needed_for=f"experiments.{name}")
             with mistakes_in(name):
                 yield from (f"experiments.{name}: {line}" for line in _check_test(study, name))
         except UserError as mistake:

@@ -7,8 +7,8 @@ from pathlib import Path
 from earmark.config.replies import RepliesGroup
 from earmark.config.study import Study
 from earmark.errors import UserError
+from earmark.extras import require
 from earmark.llm.collection import obstacles
-from earmark.llm.local.panel import require_transformers
 from earmark.llm.panels import Panel, expand_all
 from earmark.llm.questionnaire import Questionnaire, load_questionnaire
 from earmark.llm.replies import read_saved_group
@@ -51,7 +51,7 @@ def _check_model(
         yield f"{place}: 0 requests owed; the replies are in the store."
     elif settings.backend == "transformers":
         yield f"{place}: {len(owed):,} replies to sample on this machine."
-        require_transformers()
+        require("local", needed_for=place)
     else:
         sent, received = estimate_tokens(owed, questionnaire)
         yield (

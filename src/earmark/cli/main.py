@@ -7,6 +7,7 @@ import click
 
 from earmark.cli.replies import export
 from earmark.errors import UserError
+from earmark.extras import require
 
 STUDY_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
@@ -84,10 +85,7 @@ def run(folder: Path, snakemake_arguments: tuple[str, ...]) -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other computers in.")
 def serve(folder: Path, name: str, port: int, host: str) -> None:
     """Run the listening test NAME from the study's `experiments`."""
-    from earmark.cli.check_experiments import NOT_INSTALLED, can_serve
-
-    if not can_serve():
-        raise UserError(NOT_INSTALLED)
+    require("serve", needed_for="A listening test")
     from earmark.cli.serve import serve
 
     serve(folder, name, host=host, port=port)

@@ -5,9 +5,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from earmark.extras import install_command
 from earmark.generation.records import Recipe
 
-_EXTRA = "run `pip install '.[generate]'` in Earmark's folder"
 _OWN = "add `--sdm conda` to the run, which installs that apart from Earmark's own packages"
 
 
@@ -41,5 +41,5 @@ def install_advice(recipe: Recipe) -> str | None:
     lacking = [package for package in backend.packages if not find_spec(package)]
     if recipe["backend"] == "ezaudio" and not ezaudio_clone(recipe).is_dir():
         lacking.append("a clone of EzAudio")
-    remedy = _OWN if backend.isolated else _EXTRA
+    remedy = _OWN if backend.isolated else install_command("generate")
     return f"it needs {', '.join(lacking)}, which this Python lacks: {remedy}." if lacking else None

@@ -23,15 +23,10 @@ log = logging.getLogger(__name__)
 
 
 def _encode(texts: Sequence[str], settings: Embedder) -> tuple[NDArray[np.float64], str]:
-    try:
-        import torch
-        from huggingface_hub import snapshot_download
-        from transformers import AutoModel, AutoTokenizer
-        from transformers.utils.logging import disable_progress_bar
-    except ImportError:
-        raise UserError(
-            "Labels and descriptions need the extra: pip install 'earmark[memorability]'."
-        ) from None
+    import torch
+    from huggingface_hub import snapshot_download
+    from transformers import AutoModel, AutoTokenizer
+    from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()  # type: ignore[no-untyped-call]
     try:

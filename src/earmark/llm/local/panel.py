@@ -2,9 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from importlib.util import find_spec
 
-from earmark.errors import UserError
+from earmark.extras import require
 from earmark.llm.panels import Panel
 from earmark.llm.questionnaire import Questionnaire
 from earmark.llm.reply_store import Answer, ReplyStore
@@ -12,11 +11,6 @@ from earmark.llm.requests import Request
 from earmark.progress import progress
 
 log = logging.getLogger(__name__)
-
-
-def require_transformers() -> None:
-    if not (find_spec("transformers") and find_spec("torch")):
-        raise UserError("backend: transformers needs more packages. Run: pip install 'earmark[local]'")
 
 
 def _batches(requests: Sequence[Request], size: int) -> list[list[Request]]:
@@ -30,7 +24,7 @@ def _batches(requests: Sequence[Request], size: int) -> list[list[Request]]:
 def _sample_model(
     panels: Sequence[Panel], questionnaire: Questionnaire, store: ReplyStore, seed: int
 ) -> None:
-    require_transformers()
+    require("local", needed_for="backend: transformers")
     # A study whose replies are all stored never loads torch.
     from earmark.llm.local.sampling import LocalModel, hub_version
 
