@@ -1,10 +1,8 @@
 from earmark.plan import tagging as tagging_plan
 
-try:
+with mistakes_end_the_run():
     for analysis_name in STUDY.tagging:
         tagging_plan.check_tagging(STUDY, analysis_name)
-except UserError as mistake:
-    raise WorkflowError(str(mistake)) from None
 
 SECTIONS["tagging"] += expand("results/tagging/{name}/data/section.json", name=STUDY.tagging)
 
