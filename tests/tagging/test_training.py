@@ -124,6 +124,11 @@ def test_scores_worked_by_hand(five):
     assert tables["timeline"]["softmax"].iloc[0] == pytest.approx(9 / (9 + 1 / 9))
 
 
+def test_without_labels_or_expectations_nothing_is_scored(five):
+    tables, _ = analyse_tags(*five)
+    assert [name for name, table in tables.items() if len(table)] == ["summary", "tags", "timeline"]
+
+
 def test_an_expected_label_that_the_model_lacks_is_refused(five):
     with pytest.raises(UserError, match=r"no label 'Cats'\. Did you mean 'Cat'"):
         analyse_tags(*five, expected={"a cat": ["Cats"]})

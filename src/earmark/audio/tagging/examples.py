@@ -88,7 +88,7 @@ class Gallery:
 
     def shortcut_error(self, summary: pd.DataFrame) -> dict[str, Any] | None:
         """How far the inexact settings move the probabilities, in clips from the most padded to the least."""
-        if not (self.settings.drop_padding or self.settings.bfloat16):
+        if not (self.settings.drop_padding or (self.settings.bfloat16 and self.tagger.bfloat16)):
             return None
         from earmark.audio.tagging.tagger import Tagger
 

@@ -112,6 +112,8 @@ def _example(results: Results, entry: dict[str, Any], style: FigureStyle) -> Dra
         f"The log-mel input, with a line at the start of each of its {rows} × {columns} = {rows * columns:,} "
         "patches and one patch outlined. Each label has its own sigmoid; under a softmax they share 100%."
     )
+    if len(np.load(entry["stem"] + ".npy")) < network["frames"]:
+        caption += " The flat band on the right is padding."
     if long:
         caption += " The picture, bars and player are of the shaded window, where the top label peaks."
     figure = example_figure(results, entry, title=title, long=long, style=style)
