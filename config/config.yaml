@@ -49,3 +49,7 @@ experiments:
 memorability:
   # With no listeners' scores yet, the clips are ranked by salience, and the report says so.
   cats: {clips: cats}
+
+melodies:
+  # Synthetic melodies, tonal or not × salient or not; trained briefly, to keep the example quick.
+  design: {generate: {}, training: {repeats: 2, windows: 1000}, players: 12}

@@ -2,7 +2,6 @@ import shutil
 
 import pandas as pd
 import pytest
-
 from support import ROOT, earmark, real_data, write_config
 
 MEANS = ROOT / "resources/timbre/human_means.csv"

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-
 from support import ROOT, snakemake, write_config
 
 CONFIG = {
