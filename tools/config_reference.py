@@ -18,8 +18,8 @@ README = Path(__file__).parents[1] / "config" / "README.md"
 INTRODUCTION = """\
 # Settings
 
-A study's settings are in `config/config.yaml`. Paths are absolute, or relative to the study folder. Every section
-is optional, and `NAME` stands for a name of your choice. An unknown key is refused, with the nearest
+A study's settings are in `config/config.yaml`. Paths are absolute, or relative to the study folder. Every
+section is optional, and `NAME` stands for a name of your choice. An unknown key is refused, with the nearest
 known one. `--configfile FILE` replaces the config, and inherits nothing from it;
 `--config seed=1` changes one key. `QUESTIONNAIRE` stands for a questionnaire's own file.
 

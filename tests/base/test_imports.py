@@ -39,6 +39,12 @@ def test_digests_follow_every_import_that_python_does():
         assert imported_by(source) <= library_files(source), source
 
 
+def test_digests_see_every_page_asset():
+    for file in [*PACKAGE.rglob("*.html"), *PACKAGE.rglob("*.js"), *PACKAGE.rglob("*.css")]:
+        assert file.parent.with_name(file.parent.name.removesuffix("_assets") + ".py").is_file(), file
+        assert file.parent.name.endswith("_assets"), file
+
+
 @pytest.mark.parametrize("room", ROOMS)
 def test_a_room_imports_only_itself_and_the_base(room):
     others = {*ROOMS, "cli", "plan"} - {room}

@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from earmark.config.figures import FigureStyle
+from earmark.report.legends import add_legend, characters
 from earmark.report.melodies.excerpts import by_typicality, opening
 from earmark.report.melodies.model_figures import class_labels, draw_matrix, matrix_height
 from earmark.report.melodies.names import CODINGS, Tables, readable
-from earmark.report.range.labels import add_legend, characters
 from earmark.report.style import Look, looks
 
 # As many classes as there are colours.

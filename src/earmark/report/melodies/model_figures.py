@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from earmark.config.figures import FigureStyle
+from earmark.report.legends import add_legend, characters
 from earmark.report.melodies.names import ALL, CODINGS, MODELS, Tables, run_name
-from earmark.report.range.labels import add_legend, characters
 from earmark.report.style import Look, looks, wrap
 
 MOST_NUMBERED = 6

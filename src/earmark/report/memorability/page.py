@@ -14,7 +14,7 @@ from earmark.report.memorability.label_map import CAPTION, bubbles
 from earmark.report.memorability.results import Results
 from earmark.report.section import Page
 
-ASSETS = Path(__file__).with_name("assets")
+ASSETS = Path(__file__).with_name("page_assets")
 EACH_END = 10
 
 

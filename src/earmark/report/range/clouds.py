@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 from earmark.config.figures import FigureStyle
-from earmark.report.range.labels import MOST_PANELS, add_legend, add_title, characters
+from earmark.report.legends import add_legend, characters
+from earmark.report.range.labels import MOST_PANELS, add_title
 from earmark.report.range.results import Results
 from earmark.report.style import Look, looks, wrap
 

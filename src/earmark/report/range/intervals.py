@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from earmark.config.figures import FigureStyle
-from earmark.report.range.labels import MOST_PANELS, add_legend, characters
+from earmark.report.legends import add_legend, characters
+from earmark.report.range.labels import MOST_PANELS
 from earmark.report.style import looks, wrap
 
 MOST_ROWS = 2 * MOST_PANELS
