@@ -1,4 +1,4 @@
-"""Earmark: how people and machines hear. config/README.md lists every setting."""
+# Earmark: how people and machines hear. config/README.md lists every setting.
 
 from snakemake.utils import min_version
 

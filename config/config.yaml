@@ -42,6 +42,9 @@ range:
 salience:
   cats: {clips: cats}
 
+# tagging:  # downloads a network of 350 MB
+#   cats: {clips: cats, expected: {"*": Cat}}
+
 experiments:
   # Play it after a run, with: earmark serve . game
   game: {task: memory, clips: cats}

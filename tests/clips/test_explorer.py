@@ -162,6 +162,14 @@ def test_a_clip_shows_its_own_tags(visit, tables, tmp_path):
     assert "Tags" not in page.text_content("#about")
 
 
+def test_quick_clicks_each_choose_their_own_clip(visit, address):
+    page = visit(address)
+    places = {"<u>1500</u>": position(page, 11, 11), "<u>600</u>": position(page, 10, 1)}
+    for clip, place in [*places.items()] * 5:
+        page.mouse.click(*place)
+        assert page.text_content("#clip") == clip
+
+
 def test_users_text_stays_text(visit, address):
     page = visit(f"{address}#arrows=model")
     page.get_by_label(OWN_ATTRIBUTE).check()

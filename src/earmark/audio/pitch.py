@@ -79,7 +79,7 @@ def above_gate(frames: Floats, *, silence_db: float | None) -> NDArray[np.intp]:
     if silence_db is None:
         return every
     level = np.concatenate([frames[batch].std(axis=1, dtype=np.float64) for batch in _batches(every)])
-    return every[level > level.max() * 10 ** (-silence_db / 20)]
+    return np.flatnonzero(level > level.max() * 10 ** (-silence_db / 20))
 
 
 def decode_frequency(activation: Floats) -> Floats:

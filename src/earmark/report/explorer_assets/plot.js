@@ -74,7 +74,7 @@ class Plot {
     const framed = view.fixed ? placedClips(view.attribute) : clips;
     const ends = (values, key) => extent([...framed.map((clip) => values[clip]), ...centroids.map((c) => c[key])]);
     this.range = view.zoom ?? [...ends(x, "x"), ...ends(y, "y")];
-    Object.assign(this, { view, width: this.plot.clientWidth, height: this.plot.clientHeight });
+    Object.assign(this, { view, clips, width: this.plot.clientWidth, height: this.plot.clientHeight });
     const axis = (title, range) => ({
       title: { text: literal(title) }, type: "linear", range, zeroline: false, showline: true, ticks: "outside",
       gridcolor: "#eef0f2", linecolor: "#56606a",
@@ -112,12 +112,23 @@ class Plot {
 
   listen() {
     this.listening = true;
-    this.plot.on("plotly_click", ({ points }) => this.onClip(points[0].customdata));
+    // Plotly names the point last hovered, which after a quick move is not the one clicked.
+    this.plot.on("plotly_click", ({ event }) => this.onClip(this.nearest(event.changedTouches?.[0] ?? event)));
     this.plot.on("plotly_hover", ({ points: [{ customdata: clip, x, y }] }) =>
       this.showTip([DATA.clips.id[clip], ...KINDS.map((kind) => marked(groupOf(kind, clip)))].join("\n"), { x, y }),
     );
     this.plot.on("plotly_unhover", () => this.hideTip());
     this.plot.on("plotly_relayout", () => this.onZoom([...this.plot.layout.xaxis.range, ...this.plot.layout.yaxis.range]));
+  }
+
+  nearest({ clientX, clientY }) {
+    const { left, top } = this.plot.getBoundingClientRect();
+    const { x, y } = this.view.attribute;
+    const distances = this.clips.map((clip) => {
+      const [right, down] = this.pixel({ x: x[clip], y: y[clip] });
+      return Math.hypot(left + right - clientX, top + down - clientY);
+    });
+    return this.clips[distances.indexOf(distances.reduce((a, b) => Math.min(a, b)))];
   }
 
   pixel({ x, y }) {
