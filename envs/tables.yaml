@@ -11,6 +11,7 @@ dependencies:
   - python-calamine>=0.4
   - ruamel.yaml>=0.18
   - scipy>=1.14
+  - threadpoolctl>=3.1
   - pip
   - pip:
       - factor-analyzer>=0.5.1

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from earmark.errors import UserError
 from earmark.ratings.correlation import MIN_POINTS, Array, standardise, varies
@@ -92,14 +93,16 @@ def irc_baseline(
     needed = iterations - math.floor((iterations - 1) * percentile / 100)
     highest: list[float] = []
     defined = 0
-    for shuffled in islice(shuffles(matrix.astype(np.float32), given=given, seed=seed), iterations):
-        if len(highest) == needed and not median_may_exceed(pairs(shuffled), highest[0] + _TIE):
-            defined += 1
-            continue
-        median, count = median_and_count(pairs(shuffled))
-        if count:
-            defined += 1
-            (heapq.heappush if len(highest) < needed else heapq.heappushpop)(highest, median)
+    # The matrix products are so small that sharing them between threads takes three times as long.
+    with threadpool_limits(limits=1, user_api="blas"):
+        for shuffled in islice(shuffles(matrix.astype(np.float32), given=given, seed=seed), iterations):
+            if len(highest) == needed and not median_may_exceed(pairs(shuffled), highest[0] + _TIE):
+                defined += 1
+                continue
+            median, count = median_and_count(pairs(shuffled))
+            if count:
+                defined += 1
+                (heapq.heappush if len(highest) < needed else heapq.heappushpop)(highest, median)
     if not defined:
         return np.nan
     dismissed = [highest[0]] * (defined - len(highest))

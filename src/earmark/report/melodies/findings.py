@@ -25,13 +25,15 @@ def _accuracy(tables: Tables) -> Iterator[str]:
         return
     networks, length = overall[overall["coding"].notna()], overall.iloc[-1]
     best = _best(networks, "balanced_accuracy")
+    skilled = networks[networks["ci_low"] > networks["chance"]]
+    beyond_length = f", and {(skilled['over_low'] > 0).sum()} of those beat length" if len(skilled) else ""
     yield (
         f"On {tables['predictions'].dropna(subset='class')['melody'].nunique()} held-out melodies in "
         f"{tables['accuracy']['class'].nunique()} classes, the highest balanced accuracy is "
         f"{_with_interval(best, 'balanced_accuracy')}, for {run_name(best['model'], best['coding'])}. "
         f"Chance is {best['chance']:.2f}, and length alone gives {length['balanced_accuracy']:.2f}. Of "
-        f"{len(networks)} pairs of network and coding, {(networks['ci_low'] > networks['chance']).sum()} "
-        f"clearly beat chance and {(networks['over_low'] > 0).sum()} clearly beat length."
+        f"{len(networks)} pairs of network and coding, {len(skilled) or 'none'} clearly beat chance"
+        f"{beyond_length}."
     )
 
 

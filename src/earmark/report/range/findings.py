@@ -76,10 +76,12 @@ def _widths(results: Results) -> Iterator[str]:
     by_prompt = (results["spread"]["n"] > 1).any()
     widths = results["spread" if by_prompt else "models"].dropna(subset="spread")
     for attribute, rows in widths.groupby("attribute", sort=False):
+        # A spread with no interval rests on too few clips to be called an extreme.
+        sure = rows.dropna(subset="ci_low") if rows["ci_low"].notna().any() else rows
         ends = [
             f"{amount(row['spread'], results.units[str(attribute)])} for "
             + (quoted(row["prompt"]) if by_prompt else results.named([row["model"]]))
-            for row in records(rows.sort_values("spread"))
+            for row in records(sure.sort_values("spread"))
         ]
         extent = f"runs from {ends[0]} to {ends[-1]}" if len(ends) > 1 else f"is {ends[0]}"
         yield f"In {attribute}, the spread {extent}."

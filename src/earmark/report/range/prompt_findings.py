@@ -59,7 +59,7 @@ def deafness(results: Results) -> Iterator[str]:
         words = listed((_who(results, row | {"prompt": row["words"]}) for row in cases), MOST_NAMED)
         yield f"No effect was found of {words}: the words may be ignored, or the clips too few."
     elif len(tests) and deaf.empty:
-        yield "No model was found deaf: each change of wording that was tested changes the sound."
+        yield "Each change of wording that was tested changes the sound."
 
 
 def narrowing(results: Results) -> Iterator[str]:
