@@ -13,6 +13,7 @@ dependencies:
   - platformdirs>=4.0
   - pooch>=1.8
   - pyloudnorm>=0.1.1
+  - pyreadstat>=1.3
   - pysoundfile>=0.13
   - python-calamine>=0.4
   - pytorch>=2.9,<3

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 from earmark.config.melodies import MelodyAnalysis
@@ -11,7 +10,6 @@ from earmark.errors import UserError
 from earmark.plan.melodies import ListedScore, list_scores
 
 SHOWN = 10
-LIBRARIES = ["music21", "mido", "sklearn", "soundfile", "soxr"]
 
 
 def _check_files(scores: list[ListedScore], analysis: MelodyAnalysis, key: str) -> Iterator[str | UserError]:
@@ -63,9 +61,6 @@ def _check_analysis(name: str, analysis: MelodyAnalysis) -> Iterator[str | UserE
 
 
 def check(study: Study) -> Iterator[str | UserError]:
-    if study.melodies and not all(map(find_spec, LIBRARIES)):
-        yield UserError("melodies: their libraries are not installed. Run: pip install 'earmark[melody]'")
-        return
     for name, analysis in study.melodies.items():
         try:
             yield from _check_analysis(name, analysis)

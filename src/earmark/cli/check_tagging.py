@@ -1,7 +1,6 @@
 """What `earmark check` says about the tagging analyses. It downloads nothing."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 from earmark.config.study import Study
@@ -50,5 +49,3 @@ def check(study: Study) -> Iterator[str | UserError]:
             yield f"tagging.{name}: {_model(study, name)}; {_truth(study, name)}."
         except UserError as mistake:
             yield mistake
-    if study.tagging and not find_spec("transformers"):
-        yield "Tagging needs transformers: pip install 'earmark[tagging]', or run with --sdm conda."
