@@ -3,6 +3,8 @@ import shutil
 from html import unescape
 from urllib.parse import unquote
 
+from PIL import Image
+
 from earmark.report.page import join_parts, write_report
 from earmark.report.section import Figure, LeftOut, Section, Table
 
@@ -23,7 +25,8 @@ def test_parts_of_an_analysis_are_joined_without_repeats():
 def test_the_page_keeps_text_as_text_and_works_after_a_move(tmp_path):
     results = tmp_path / "results"
     (results / "a #1").mkdir(parents=True)
-    for name in ["plot.png", "plot.pdf", "sound.mp3"]:
+    Image.new("L", (30, 20)).save(results / "a #1" / "plot.png")
+    for name in ["plot.pdf", "sound.mp3"]:
         (results / "a #1" / name).write_text(name)
     (results / "table.csv").write_text(f"scale,r\n{HOSTILE},0.123456\n")
     figure = Figure(
@@ -50,6 +53,7 @@ def test_the_page_keeps_text_as_text_and_works_after_a_move(tmp_path):
     assert "<script" not in page
     assert HOSTILE in unescape(page)
     assert "<td>0.123</td>" in page
+    assert 'width="30" height="20"' in page
     links = {unquote(link) for link in re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', page)}
     assert {link.split("/")[-1] for link in links} == {"plot.png", "plot.pdf", "sound.mp3", "table.csv"}
     assert all((sent / link).is_file() for link in links)

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PIL import Image
 from ruamel.yaml import YAML
 
 from earmark.report.section import HEADINGS, Section
@@ -53,6 +54,12 @@ def _formats(stem: str) -> list[str]:
     return [suffix for suffix in FIGURE_FORMATS if Path(f"{stem}.{suffix}").is_file()]
 
 
+def _size(png: str) -> dict[str, int]:
+    """Pictures load lazily. Their room is kept, or a jump to a section would land beside it."""
+    with Image.open(png) as picture:
+        return {"width": picture.width, "height": picture.height}
+
+
 def _as_yaml(settings: Mapping[str, Any]) -> str:
     text = io.StringIO()
     YAML().dump(dict(settings), text)
@@ -85,6 +92,7 @@ def write_report(
         "heading": heading,
         "first_rows": _first_rows,
         "formats": _formats,
+        "size": _size,
         "as_yaml": _as_yaml,
     }
     (folder / "files").mkdir(parents=True, exist_ok=True)

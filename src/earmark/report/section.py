@@ -21,7 +21,7 @@ HEADINGS = {
 
 class Figure(BaseModel):
     stem: str
-    """The path without its suffix; the report offers every format found there."""
+    """The path without its suffix; the report shows the PNG, and offers every format found."""
     title: str
     caption: str
     audio: str | None = None
