@@ -16,14 +16,14 @@ MODULES = {
 }
 
 
-def install_command(extra: str) -> str:
+def install_command(*extras: str) -> str:
     # By path: a package named earmark on an index need not be this one.
-    return f"run `pip install '.[{extra}]'` in Earmark's folder"
+    return f"run `pip install '.[{','.join(extras)}]'` in Earmark's folder"
 
 
-def require(extra: str, *, needed_for: str) -> None:
-    """Raise a `UserError` unless the extra is installed. Imports none of it."""
-    if lacking := [module for module in MODULES[extra] if not find_spec(module)]:
+def require(*extras: str, needed_for: str) -> None:
+    """Raise a `UserError` unless the extras are installed. Imports none of them."""
+    if lacking := sorted({module for extra in extras for module in MODULES[extra] if not find_spec(module)}):
         raise UserError(
-            f"{needed_for} needs {', '.join(lacking)}, which this Python lacks: {install_command(extra)}."
+            f"{needed_for} needs {', '.join(lacking)}, which this Python lacks: {install_command(*extras)}."
         )

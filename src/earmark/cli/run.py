@@ -29,6 +29,9 @@ def run_study(folder: Path, arguments: list[str]) -> None:
     parser, asked = parse_args([*where, *arguments])
     if asked.cores is None and asked.jobs is None:
         asked.cores = available_cpu_count()
+    if asked.executor in (None, "local") and "gpu" not in asked.resources:
+        # Without a limit, every model would be loaded onto the same GPU at once.
+        asked.resources["gpu"] = 1
     # Some file systems keep times in whole seconds.
     started = int(time.time())
     if not args_to_api(asked, parser):

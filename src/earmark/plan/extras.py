@@ -13,6 +13,5 @@ EXTRA_OF_SECTION = {
 
 
 def require_extras(study: Study) -> None:
-    for section, extra in EXTRA_OF_SECTION.items():
-        if getattr(study, section):
-            require(extra, needed_for=f"The section '{section}'")
+    extras = [extra for section, extra in EXTRA_OF_SECTION.items() if getattr(study, section)]
+    require(*extras, needed_for="This study")
