@@ -166,6 +166,7 @@ def test_quick_clicks_each_choose_their_own_clip(visit, address):
     page = visit(address)
     places = {"<u>1500</u>": position(page, 11, 11), "<u>600</u>": position(page, 10, 1)}
     for clip, place in [*places.items()] * 5:
+        page.mouse.move(*position(page, 5, 7))
         page.mouse.click(*place)
         assert page.text_content("#clip") == clip
 

@@ -6,6 +6,8 @@ const MARGIN = { l: 58, r: 12, t: 10, b: 46 };
 // Past this many points SVG lags, and WebGL is worth its slower start.
 const MOST_SVG_POINTS = 1500;
 const MOST_NAMED_CENTROIDS = 40;
+const DRAG_PIXELS = 8;
+const REACH_PIXELS = 20;
 
 const polygon = (corners, turn, radius = () => 1) =>
   Array.from({ length: corners }, (_, corner) => {
@@ -112,8 +114,14 @@ class Plot {
 
   listen() {
     this.listening = true;
-    // Plotly names the point last hovered, which after a quick move is not the one clicked.
-    this.plot.on("plotly_click", ({ event }) => this.onClip(this.nearest(event.changedTouches?.[0] ?? event)));
+    // Plotly's own clicks name the point last hovered, which after a quick move is another one, or none.
+    let press = null;
+    this.plot.addEventListener("pointerdown", (event) => (press = event.button === 0 ? event : null));
+    addEventListener("pointercancel", () => (press = null));
+    addEventListener("pointerup", ({ clientX, clientY }) => {
+      if (press && Math.hypot(clientX - press.clientX, clientY - press.clientY) < DRAG_PIXELS) this.pick(press);
+      press = null;
+    });
     this.plot.on("plotly_hover", ({ points: [{ customdata: clip, x, y }] }) =>
       this.showTip([DATA.clips.id[clip], ...KINDS.map((kind) => marked(groupOf(kind, clip)))].join("\n"), { x, y }),
     );
@@ -121,14 +129,15 @@ class Plot {
     this.plot.on("plotly_relayout", () => this.onZoom([...this.plot.layout.xaxis.range, ...this.plot.layout.yaxis.range]));
   }
 
-  nearest({ clientX, clientY }) {
+  pick({ clientX, clientY }) {
     const { left, top } = this.plot.getBoundingClientRect();
     const { x, y } = this.view.attribute;
     const distances = this.clips.map((clip) => {
       const [right, down] = this.pixel({ x: x[clip], y: y[clip] });
       return Math.hypot(left + right - clientX, top + down - clientY);
     });
-    return this.clips[distances.indexOf(distances.reduce((a, b) => Math.min(a, b)))];
+    const nearest = distances.reduce((a, b) => Math.min(a, b), Infinity);
+    if (nearest <= REACH_PIXELS) this.onClip(this.clips[distances.indexOf(nearest)]);
   }
 
   pixel({ x, y }) {
