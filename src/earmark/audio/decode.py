@@ -134,7 +134,7 @@ def _ffmpeg_stream(path: Path) -> Iterator[_Stream]:
         raise UnreadableClipError(path, "damaged, or not audio in a known format") from None
 
 
-def _decoder(path: Path) -> AbstractContextManager[_Stream]:
+def open_stream(path: Path) -> AbstractContextManager[_Stream]:
     """Chosen by content, not suffix. libsndfile reads no M4A and stops early in some MP3 files."""
     if path.suffix.lower() == ".mp3":  # A short cut: libsndfile would print warnings about its tags.
         return _ffmpeg_stream(path)
@@ -158,10 +158,33 @@ def _open(path: Path) -> Iterator[_Stream]:
                 raise UnreadableClipError(path, "the file is empty")
     except OSError as error:
         raise UnreadableClipError(path, f"cannot be opened ({error.strerror})") from None
-    with _decoder(path) as stream:
+    with open_stream(path) as stream:
         if (stream.seconds or 0) > MAX_SECONDS:
             raise _too_long(path)
         yield stream
+
+
+class Mixdown:
+    """Averages a file's channels block by block, and notices when they cancel."""
+
+    def __init__(self, path: Path, channels: int) -> None:
+        self._path = path
+        self.energy = np.zeros(channels)
+        self._mixed_energy = 0.0
+
+    def add(self, block: Samples) -> Samples:
+        """The mean over channels of frames × channels."""
+        by_channel = np.ascontiguousarray(block.T)
+        if not np.abs(by_channel).max() < 1e6:
+            raise UnreadableClipError(self._path, "has samples that are NaN, infinite or far past full scale")
+        mixed: Samples = by_channel.mean(axis=0)
+        self.energy += by_channel.var(axis=1) * len(block)
+        self._mixed_energy += float(mixed.var()) * len(block)
+        return mixed
+
+    @property
+    def cancels(self) -> bool:
+        return bool(self._mixed_energy < self.energy.sum() / len(self.energy) ** 2 / 4)
 
 
 def check_header(path: Path) -> None:
@@ -180,29 +203,21 @@ def read_clip(path: Path) -> Clip:
     path = Path(path)
     mixed, frames, clipped = [], 0, 0
     with _open(path) as stream:
-        energy, mixed_energy = np.zeros(stream.channels), 0.0
+        mixdown = Mixdown(path, stream.channels)
         for block in stream.blocks:
             if (frames := frames + len(block)) > MAX_SECONDS * stream.sample_rate:
                 raise _too_long(path)
-            by_channel = np.ascontiguousarray(block.T)
-            size = np.abs(by_channel)
-            if not size.max() < 1e6:
-                raise UnreadableClipError(path, "has samples that are NaN, infinite or far past full scale")
-            clipped += int(np.count_nonzero(size >= FULL_SCALE))
-            mixed.append(by_channel.mean(axis=0))
-            if stream.channels > 1:
-                energy += by_channel.var(axis=1) * len(block)
-                mixed_energy += float(mixed[-1].var()) * len(block)
+            mixed.append(mixdown.add(block))
+            clipped += int(np.count_nonzero(np.abs(block) >= FULL_SCALE))
     seconds = frames / stream.sample_rate
     # Lossy codecs count their padding in the header.
     if stream.seconds and seconds < 0.98 * stream.seconds - 4096 / stream.sample_rate:
         raise _cut_short(path, seconds / stream.seconds)
     if seconds < MIN_SECONDS:
         raise UnreadableClipError(path, f"too short to measure: {frames} samples, under 10 ms")
-    antiphase = bool(mixed_energy < energy.sum() / stream.channels**2 / 4)
-    if antiphase:
+    if antiphase := mixdown.cancels:
         with _open(path) as again:
-            mixed = [block[:, energy.argmax()].copy() for block in again.blocks]
+            mixed = [block[:, mixdown.energy.argmax()].copy() for block in again.blocks]
     clipped_share = clipped / (frames * stream.channels)
     return Clip(np.concatenate(mixed), stream.sample_rate, stream.channels, clipped_share, antiphase)
 

@@ -10,7 +10,7 @@ import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from earmark.audio.decode import Samples, UnreadableClipError, _decoder
+from earmark.audio.decode import Mixdown, Samples, UnreadableClipError, open_stream
 
 SAMPLE_RATE = 16_000
 FRAME, HOP = 400, 160
@@ -28,25 +28,21 @@ class Window(NamedTuple):
 
 def _mixing_weights(path: Path) -> Samples:
     """Equal weights, unless the channels cancel: then, as in `read_clip`, the strongest stands in."""
-    with _decoder(path) as stream:
-        energy, mixed_energy = np.zeros(stream.channels), 0.0
+    with open_stream(path) as stream:
+        mixdown = Mixdown(path, stream.channels)
         for block in stream.blocks:
-            if not np.abs(block).max() < 1e6:
-                raise UnreadableClipError(path, "has samples that are NaN, infinite or far past full scale")
-            by_channel = np.ascontiguousarray(block.T)
-            energy += by_channel.var(axis=1) * len(block)
-            mixed_energy += float(by_channel.mean(axis=0).var()) * len(block)
-    if not energy.any():
+            mixdown.add(block)
+    if not mixdown.energy.any():
         raise UnreadableClipError(path, "holds no sound")
-    if mixed_energy < energy.sum() / stream.channels**2 / 4:
-        return np.asarray(np.arange(stream.channels) == energy.argmax(), dtype=np.float32)
+    if mixdown.cancels:
+        return np.asarray(np.arange(stream.channels) == mixdown.energy.argmax(), dtype=np.float32)
     return np.full(stream.channels, 1 / stream.channels, dtype=np.float32)
 
 
 def stream_file(path: Path) -> Iterator[Samples]:
     """A file of any length as blocks of mono samples at 16 kHz."""
     weights = _mixing_weights(path)
-    with _decoder(path) as stream:
+    with open_stream(path) as stream:
         blocks = (block @ weights for block in stream.blocks)
         if stream.sample_rate == SAMPLE_RATE:
             yield from blocks
